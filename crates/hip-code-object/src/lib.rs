@@ -1,0 +1,1 @@
+//! Reads GPU code objects: format, bounds, targets and kernel signatures.

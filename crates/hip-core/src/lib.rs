@@ -1,0 +1,1 @@
+//! Safe HIP contexts, streams, memory, modules and graphs.

@@ -1,0 +1,1 @@
+//! Checked kernel launches for hip-core.

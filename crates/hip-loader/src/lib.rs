@@ -1,0 +1,1 @@
+//! Finds and loads GPU runtime libraries for the hip-rs crates.

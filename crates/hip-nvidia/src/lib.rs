@@ -1,0 +1,1 @@
+//! The HIP function tables, served by NVIDIA's CUDA driver and NVRTC.

@@ -1,0 +1,1 @@
+//! HIP kernel sources with plain Rust reference results.

@@ -1,0 +1,1 @@
+//! The HIP function tables, served by Vulkan.

@@ -1,0 +1,1 @@
+//! Raw bindings to AMD's hiprtc compiler, loaded at run time.
