@@ -1,0 +1,97 @@
+/// An entry point of an [`Image`](crate::Image).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Kernel {
+    name: String,
+    signature: Option<Signature>,
+}
+
+impl Kernel {
+    pub(crate) fn new(name: impl Into<String>, signature: Option<Signature>) -> Self {
+        Self {
+            name: name.into(),
+            signature,
+        }
+    }
+
+    /// The name to look the kernel up by, mangled unless it was declared `extern "C"`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What the kernel takes, where the image records it.
+    pub fn signature(&self) -> Option<&Signature> {
+        self.signature.as_ref()
+    }
+}
+
+/// A kernel's parameters, and the bounds on its blocks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    params: Vec<Param>,
+    max_threads_per_block: Option<u32>,
+    required_block_dim: Option<(u32, u32, u32)>,
+}
+
+impl Signature {
+    pub(crate) fn new(
+        params: Vec<Param>,
+        max_threads_per_block: Option<u32>,
+        required_block_dim: Option<(u32, u32, u32)>,
+    ) -> Self {
+        Self {
+            params,
+            max_threads_per_block,
+            required_block_dim,
+        }
+    }
+
+    /// The parameters that a launch passes, in order, without those that the runtime adds.
+    pub fn params(&self) -> &[Param] {
+        &self.params
+    }
+
+    /// The largest block that the kernel was compiled for, as `__launch_bounds__` sets it.
+    pub fn max_threads_per_block(&self) -> Option<u32> {
+        self.max_threads_per_block
+    }
+
+    /// The only block shape that the kernel accepts, if it was compiled for one.
+    pub fn required_block_dim(&self) -> Option<(u32, u32, u32)> {
+        self.required_block_dim
+    }
+}
+
+/// One parameter of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Param {
+    size: usize,
+    kind: ParamKind,
+}
+
+impl Param {
+    pub(crate) fn new(size: usize, kind: ParamKind) -> Self {
+        Self { size, kind }
+    }
+
+    /// The parameter's size in bytes.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Whether the parameter is a pointer.
+    pub fn kind(&self) -> ParamKind {
+        self.kind
+    }
+}
+
+/// How a [`Param`] is passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ParamKind {
+    /// An address in device memory.
+    Pointer,
+    /// A number or a struct.
+    Value,
+    /// The image does not say.
+    Unknown,
+}
