@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Format, Image, ImageError, ImageErrorKind, Kernel, limits};
+use crate::{Format, Image, ImageError, ImageErrorKind, Kernel, bundle, format, limits};
 
 /// Compiled kernels for one target or several. Cloning is cheap.
 #[derive(Clone)]
@@ -20,13 +20,28 @@ impl CodeObject {
     pub fn parse(bytes: &[u8]) -> Result<Self, ImageError> {
         ImageError::check_limit("size", bytes.len() as u64, limits::MAX_IMAGE_SIZE)?;
         let bytes = Arc::new(bytes.to_vec());
-        let image = Image::read(&bytes, 0..bytes.len())?
-            .ok_or_else(|| ImageError::unsupported("its format is unknown"))?;
+        let (format, images) = if bytes.starts_with(bundle::MAGIC) {
+            (Format::Bundle, bundle::read(&bytes)?)
+        } else if bytes.starts_with(bundle::COMPRESSED_MAGIC) {
+            let expanded = Arc::new(bundle::decompress(&bytes)?);
+            (Format::CompressedBundle, bundle::read(&expanded)?)
+        } else {
+            let image = Image::read(&bytes, 0..bytes.len())?;
+            let image = image.ok_or_else(|| format::explain_unknown(&bytes))?;
+            (image.format(), vec![image])
+        };
         Ok(Self {
-            format: image.format(),
+            format,
             bytes,
-            images: Arc::new([image]),
+            images: images.into(),
         })
+    }
+
+    /// Joins images into an offload bundle, laid out as `hipcc --genco` lays one out.
+    ///
+    /// Fails if there is no image, or if the result would pass the [`limits`].
+    pub fn bundle<'a>(images: impl IntoIterator<Item = &'a Image>) -> Result<Self, ImageError> {
+        Self::parse(&bundle::write(&Vec::from_iter(images)))
     }
 
     /// How the code object is stored.

@@ -1,4 +1,4 @@
-use crate::{ImageError, Kernel, host, spirv};
+use crate::{ImageError, Kernel, amd, bundle, elf, host, nvidia, spirv};
 
 /// How a code object is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,7 +37,13 @@ pub(crate) struct Reader {
     pub(crate) fit: fn(target: &str, device: &str) -> Option<u32>,
 }
 
-const READERS: &[&Reader] = &[&host::READER, &spirv::READER];
+const READERS: &[&Reader] = &[
+    &amd::READER,
+    &nvidia::cubin::READER,
+    &host::READER,
+    &spirv::READER,
+    &nvidia::ptx::READER,
+];
 
 impl Reader {
     pub(crate) fn of(bytes: &[u8]) -> Option<&'static Self> {
@@ -46,4 +52,32 @@ impl Reader {
             .copied()
             .find(|reader| (reader.recognises)(bytes))
     }
+}
+
+/// Says what bytes in no [`Format`] seem to be, and how to get a code object instead.
+pub(crate) fn explain_unknown(bytes: &[u8]) -> ImageError {
+    let magics = [
+        bundle::MAGIC,
+        bundle::COMPRESSED_MAGIC,
+        &object::elf::ELFMAG,
+    ];
+    ImageError::unsupported(match bytes {
+        [] => "it is empty",
+        _ if elf::machine(bytes).is_some() => {
+            "it is a CPU program, library or object file; build the kernels with `hipcc --genco`"
+        }
+        _ if bytes.starts_with(&object::elf::ELFMAG)
+            || magics.iter().any(|magic| magic.starts_with(bytes)) =>
+        {
+            return ImageError::truncated("its header");
+        }
+        [b'B', b'C', 0xc0, 0xde, ..] => "it is LLVM bitcode; build it without -fgpu-rdc",
+        [0x50, 0xed, 0x55, 0xba, ..] => {
+            "it is an NVIDIA fat binary; build it with `nvcc --cubin` or `nvcc --ptx`"
+        }
+        _ if !bytes.contains(&0) && str::from_utf8(bytes).is_ok() => {
+            "it is text; source has to be compiled first"
+        }
+        _ => "it is no AMD code object, offload bundle, cubin, PTX, SPIR-V or host image",
+    })
 }

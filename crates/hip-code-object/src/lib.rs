@@ -18,13 +18,18 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod amd;
+mod bundle;
 mod code_object;
+mod cursor;
+mod elf;
 mod error;
 mod format;
 mod host;
 mod image;
 mod kernel;
 pub mod limits;
+mod nvidia;
 mod spirv;
 
 pub use code_object::CodeObject;
