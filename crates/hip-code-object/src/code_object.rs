@@ -30,11 +30,7 @@ impl CodeObject {
             let image = image.ok_or_else(|| format::explain_unknown(&bytes))?;
             (image.format(), vec![image])
         };
-        Ok(Self {
-            format,
-            bytes,
-            images: images.into(),
-        })
+        Ok(Self { format, bytes, images: images.into() })
     }
 
     /// Joins images into an offload bundle, laid out as `hipcc --genco` lays one out.
@@ -78,10 +74,8 @@ impl CodeObject {
     /// fixes (`xnack`, `sramecc`) is set alike on the device. A cubin suits later GPUs of its major
     /// version, and PTX any later GPU. The closest match wins.
     pub fn select(&self, device_target: &str) -> Result<Image, ImageError> {
-        let suitable = self
-            .images
-            .iter()
-            .filter_map(|image| Some((image.fit(device_target)?, image)));
+        let suitable =
+            self.images.iter().filter_map(|image| Some((image.fit(device_target)?, image)));
         let (_, best) = suitable.max_by_key(|&(fit, _)| fit).ok_or_else(|| {
             ImageError::new(
                 ImageErrorKind::WrongTarget,

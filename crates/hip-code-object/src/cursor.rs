@@ -18,9 +18,7 @@ impl<'a> Cursor<'a> {
 
     pub(crate) fn take(&mut self, len: u64) -> Result<&'a [u8], ImageError> {
         let len = usize::try_from(len).unwrap_or(usize::MAX);
-        self.rest
-            .split_off(..len)
-            .ok_or_else(|| ImageError::truncated(self.part))
+        self.rest.split_off(..len).ok_or_else(|| ImageError::truncated(self.part))
     }
 
     /// An unsigned integer of `width` bytes, at most 8.

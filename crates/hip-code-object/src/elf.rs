@@ -66,8 +66,7 @@ impl<'a> Elf<'a> {
     pub(crate) fn visit(&self, part: object::Result<&'a [u8]>) -> Result<&'a [u8], ImageError> {
         let part = part.map_err(ImageError::malformed)?;
         let left = self.budget.get().checked_sub(part.len());
-        self.budget
-            .set(left.ok_or_else(|| ImageError::malformed("its parts overlap"))?);
+        self.budget.set(left.ok_or_else(|| ImageError::malformed("its parts overlap"))?);
         Ok(part)
     }
 

@@ -50,10 +50,7 @@ impl ImageError {
     }
 
     pub(crate) fn unsupported(why: impl Display) -> Self {
-        Self::new(
-            ImageErrorKind::UnknownFormat,
-            format!("not a loadable code object: {why}"),
-        )
+        Self::new(ImageErrorKind::UnknownFormat, format!("not a loadable code object: {why}"))
     }
 
     /// Refuses a `value` of `what` that is above `limit`.

@@ -37,30 +37,18 @@ pub(crate) struct Reader {
     pub(crate) fit: fn(target: &str, device: &str) -> Option<u32>,
 }
 
-const READERS: &[&Reader] = &[
-    &amd::READER,
-    &nvidia::cubin::READER,
-    &host::READER,
-    &spirv::READER,
-    &nvidia::ptx::READER,
-];
+const READERS: &[&Reader] =
+    &[&amd::READER, &nvidia::cubin::READER, &host::READER, &spirv::READER, &nvidia::ptx::READER];
 
 impl Reader {
     pub(crate) fn of(bytes: &[u8]) -> Option<&'static Self> {
-        READERS
-            .iter()
-            .copied()
-            .find(|reader| (reader.recognises)(bytes))
+        READERS.iter().copied().find(|reader| (reader.recognises)(bytes))
     }
 }
 
 /// Says what bytes in no [`Format`] seem to be, and how to get a code object instead.
 pub(crate) fn explain_unknown(bytes: &[u8]) -> ImageError {
-    let magics = [
-        bundle::MAGIC,
-        bundle::COMPRESSED_MAGIC,
-        &object::elf::ELFMAG,
-    ];
+    let magics = [bundle::MAGIC, bundle::COMPRESSED_MAGIC, &object::elf::ELFMAG];
     ImageError::unsupported(match bytes {
         [] => "it is empty",
         _ if elf::machine(bytes).is_some() => {

@@ -7,10 +7,7 @@ pub struct Kernel {
 
 impl Kernel {
     pub(crate) fn new(name: impl Into<String>, signature: Option<Signature>) -> Self {
-        Self {
-            name: name.into(),
-            signature,
-        }
+        Self { name: name.into(), signature }
     }
 
     /// The name to look the kernel up by, mangled unless it was declared `extern "C"`.
@@ -38,11 +35,7 @@ impl Signature {
         max_threads_per_block: Option<u32>,
         required_block_dim: Option<(u32, u32, u32)>,
     ) -> Self {
-        Self {
-            params,
-            max_threads_per_block,
-            required_block_dim,
-        }
+        Self { params, max_threads_per_block, required_block_dim }
     }
 
     /// The parameters that a launch passes, in order, without those that the runtime adds.

@@ -30,7 +30,7 @@ mod image;
 mod kernel;
 pub mod limits;
 mod nvidia;
-mod spirv;
+pub mod spirv;
 
 pub use code_object::CodeObject;
 pub use error::{ImageError, ImageErrorKind};

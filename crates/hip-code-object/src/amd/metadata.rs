@@ -16,10 +16,7 @@ pub(super) struct Metadata {
 
 impl Metadata {
     pub(super) fn add_note(&mut self, note: &[u8]) -> Result<()> {
-        let mut values = Values {
-            rest: note,
-            depth: 0,
-        };
+        let mut values = Values { rest: note, depth: 0 };
         values.map(|values, key| match key {
             "amdhsa.target" => {
                 // The triple's four fields come first: `amdgcn-amd-amdhsa--gfx942:xnack-`.

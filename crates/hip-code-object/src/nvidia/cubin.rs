@@ -61,10 +61,7 @@ fn read(bytes: &[u8]) -> Result<Contents, ImageError> {
         ..8 => (flags & 0xff, flags & 0x800 != 0),
         8.. => (flags >> 8 & 0xff, flags & 0x8 != 0),
     };
-    Ok(Contents {
-        target: format!("sm_{number}{}", if is_specific { "a" } else { "" }),
-        kernels,
-    })
+    Ok(Contents { target: format!("sm_{number}{}", if is_specific { "a" } else { "" }), kernels })
 }
 
 /// The signature, or `None` if the parameters found do not fill the kernel's parameter block, as
@@ -99,9 +96,7 @@ fn signature(attributes: &[u8]) -> Result<Option<Signature>, ImageError> {
     params.sort_unstable();
     let end = params.last().map_or(0, |(_, offset, size)| offset + size);
     let in_order = (0..).zip(&params).all(|(index, param)| index == param.0);
-    let params = params
-        .iter()
-        .map(|&(_, _, size)| Param::new(size as usize, ParamKind::Unknown));
+    let params = params.iter().map(|&(_, _, size)| Param::new(size as usize, ParamKind::Unknown));
     Ok((in_order && end == block_size)
         .then(|| Signature::new(params.collect(), max_threads, block)))
 }

@@ -43,10 +43,7 @@ fn read(bytes: &[u8]) -> Result<Contents, ImageError> {
         return Err(ImageError::truncated("a PTX declaration"));
     }
     let target = target.ok_or_else(|| ImageError::truncated("the PTX header"))?;
-    Ok(Contents {
-        target: String::from_utf8_lossy(target).replace("compute_", "sm_"),
-        kernels,
-    })
+    Ok(Contents { target: String::from_utf8_lossy(target).replace("compute_", "sm_"), kernels })
 }
 
 /// Reads from after `.entry` to before the body. A declaration with no body gives `None`.
