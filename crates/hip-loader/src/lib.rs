@@ -1,1 +1,13 @@
-//! Finds and loads GPU runtime libraries for the hip-rs crates.
+//! Finds and loads GPU libraries at run time.
+//!
+//! This is the part that `hip-sys`, `hiprtc-sys` and the platform crates share. Programs use those
+//! crates, which re-export [`LoadError`].
+
+mod error;
+mod library;
+mod search;
+mod table;
+
+pub use error::{LoadError, LoadErrorKind};
+pub use library::Library;
+pub use search::Search;

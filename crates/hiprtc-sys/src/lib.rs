@@ -1,1 +1,23 @@
-//! Raw bindings to AMD's hiprtc compiler, loaded at run time.
+//! Raw bindings to hiprtc, the run-time compiler of ROCm 6 and 7. Building needs no SDK: the library
+//! is found and loaded when the program runs.
+//!
+//! Every function of `hiprtc.h` is both an entry of [`Table`] and a free function.
+//!
+//! ```
+//! match hiprtc_sys::library() {
+//!     Ok(library) => println!("hiprtc is {}", library.path().display()),
+//!     Err(error) => println!("{error}"),
+//! }
+//! ```
+//!
+//! A function that the library lacks returns `HIPRTC_ERROR_INTERNAL_ERROR`, as every free function
+//! does if no library loads. [`Table::supports`] and [`load`] tell the causes apart.
+
+mod failure;
+#[allow(missing_docs, nonstandard_style, clippy::all, clippy::undocumented_unsafe_blocks)]
+mod generated;
+mod library;
+
+pub use generated::*;
+pub use hip_loader::{LoadError, LoadErrorKind};
+pub use library::{Library, library, load, load_from};

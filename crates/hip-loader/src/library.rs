@@ -1,0 +1,126 @@
+use std::error::Error;
+use std::ffi::c_void;
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
+
+use crate::{LoadError, LoadErrorKind};
+
+/// A shared library. It is never unloaded: GPU runtimes leave threads and exit handlers behind.
+#[derive(Debug)]
+pub struct Library {
+    raw: ManuallyDrop<libloading::Library>,
+    path: PathBuf,
+}
+
+impl Library {
+    /// Loads a file. A bare name is looked up by the system's loader.
+    ///
+    /// # Safety
+    ///
+    /// Loading runs the library's initialisers, which must be sound.
+    pub unsafe fn open(path: &Path) -> Result<Self, LoadError> {
+        // SAFETY: the caller vouches for the initialisers.
+        let opened = unsafe { os::open(path) };
+        opened.map(|raw| Self::new(raw, path)).map_err(|error| {
+            let cause = error.source().unwrap_or(&error).to_string();
+            let path = path.display();
+            let cause = cause.strip_prefix(&format!("{path}: ")).unwrap_or(&cause);
+            LoadError::new(LoadErrorKind::NotFound, format!("{path}: {cause}"))
+        })
+    }
+
+    /// The library of this name, if the process has loaded it.
+    pub(crate) fn already_loaded(name: &str) -> Option<Self> {
+        os::already_loaded(name).map(|raw| Self::new(raw, name.as_ref()))
+    }
+
+    fn new(raw: libloading::Library, path: &Path) -> Self {
+        Self { raw: ManuallyDrop::new(raw), path: path.to_owned() }
+    }
+
+    /// The file, where the system tells it, or else the name that it was loaded by.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The address of an exported symbol, which stays valid for the rest of the process.
+    pub fn symbol(&self, name: &str) -> Option<*const c_void> {
+        // SAFETY: any symbol's address can be read as a raw pointer.
+        let symbol = unsafe { self.raw.get::<*const c_void>(name.as_bytes()) };
+        symbol.ok().map(|symbol| *symbol).filter(|address| !address.is_null())
+    }
+
+    /// Checks that this is the library that exports `name`, and learns its full path from that.
+    pub fn identify(mut self, name: &str) -> Result<Self, LoadError> {
+        let address = self.symbol(name).ok_or_else(|| {
+            let message = format!("{} does not export {name}", self.path.display());
+            LoadError::new(LoadErrorKind::MissingSymbol, message)
+        })?;
+        self.path = os::file_of(address).unwrap_or(self.path);
+        Ok(self)
+    }
+}
+
+#[cfg(unix)]
+mod os {
+    use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
+    use std::os::unix::ffi::OsStrExt;
+    use std::path::{Path, PathBuf};
+
+    use libloading::os::unix::{Library, RTLD_LAZY};
+
+    const RTLD_NOLOAD: c_int = if cfg!(target_os = "linux") { 4 } else { 0x10 };
+
+    unsafe extern "C" {
+        /// `info` is a `Dl_info`: four pointers, of which the first is the file's name.
+        fn dladdr(address: *const c_void, info: *mut [*const c_char; 4]) -> c_int;
+    }
+
+    /// # Safety
+    ///
+    /// The library's initialisers must be sound.
+    pub(super) unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+        // SAFETY: passed on to the caller.
+        unsafe { libloading::Library::new(path) }
+    }
+
+    pub(super) fn already_loaded(name: &str) -> Option<libloading::Library> {
+        // SAFETY: with `RTLD_NOLOAD` nothing is loaded, so no initialiser runs.
+        unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_NOLOAD) }.ok().map(Into::into)
+    }
+
+    pub(super) fn file_of(address: *const c_void) -> Option<PathBuf> {
+        let mut info = [std::ptr::null(); 4];
+        // SAFETY: `info` has `Dl_info`'s layout, and on success starts with a C string or null.
+        let name = unsafe {
+            (dladdr(address, &mut info) != 0 && !info[0].is_null()).then(|| CStr::from_ptr(info[0]))
+        };
+        Some(OsStr::from_bytes(name?.to_bytes()).into())
+    }
+}
+
+#[cfg(windows)]
+mod os {
+    use std::ffi::c_void;
+    use std::path::{Path, PathBuf};
+
+    use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+
+    /// # Safety
+    ///
+    /// The library's initialisers must be sound.
+    pub(super) unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+        // The flag lets a library find the others in its own folder.
+        let flags = if path.is_absolute() { LOAD_WITH_ALTERED_SEARCH_PATH } else { 0 };
+        // SAFETY: passed on to the caller.
+        unsafe { Library::load_with_flags(path, flags) }.map(Into::into)
+    }
+
+    pub(super) fn already_loaded(name: &str) -> Option<libloading::Library> {
+        Library::open_already_loaded(name).ok().map(Into::into)
+    }
+
+    pub(super) fn file_of(_: *const c_void) -> Option<PathBuf> {
+        None
+    }
+}

@@ -1,1 +1,0 @@
-//! Chores of the hip-rs workspace.

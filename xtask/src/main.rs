@@ -1,0 +1,41 @@
+//! The project's chores. Run `cargo xtask --help`.
+
+mod bundle;
+mod process;
+mod regen_bindings;
+mod rocm;
+mod test_rocm;
+
+use std::path::Path;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Writes the sys crates' bindings from HIP's headers, and reports what changed.
+    RegenBindings(regen_bindings::Options),
+    /// Unpacks a real ROCm under target/, installing nothing, and prints its prefix.
+    UnpackRocm { release: rocm::Release },
+    /// Runs `cargo test` on a real ROCm.
+    TestRocm(test_rocm::Options),
+    /// Packs the tests, examples and benchmarks for a machine that has no cargo.
+    Bundle(bundle::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::RegenBindings(options) => regen_bindings::run(&options),
+        Task::UnpackRocm { release } => {
+            println!("{}", release.unpack()?.prefix.display());
+            Ok(())
+        }
+        Task::TestRocm(options) => test_rocm::run(&options),
+        Task::Bundle(options) => bundle::run(&options),
+    }
+}
+
+/// The workspace's folder.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
+}

@@ -1,0 +1,33 @@
+use anyhow::Result;
+
+use crate::process::{cargo, run as run_command};
+use crate::rocm::Release;
+
+#[derive(clap::Args)]
+pub(crate) struct Options {
+    release: Release,
+    /// A program to start each test binary with. Repeat it for each of the program's arguments.
+    #[arg(long, allow_hyphen_values = true)]
+    runner: Vec<String>,
+    /// Arguments for `cargo test`. Without any, the whole suite runs, which needs a device.
+    #[arg(last = true)]
+    arguments: Vec<String>,
+}
+
+pub(crate) fn run(options: &Options) -> Result<()> {
+    let rocm = options.release.unpack()?;
+    let runner = [options.runner.as_slice(), &rocm.launcher].concat();
+    let mut test = cargo();
+    test.arg("test").env("HIP_PLATFORM", "amd").env("ROCM_PATH", &rocm.prefix);
+    if !runner.is_empty() {
+        // A JSON array of strings is TOML too.
+        let array = serde_json::to_string(&runner)?;
+        test.arg("--config").arg(format!("target.'cfg(all())'.runner = {array}"));
+        // For the tests that start a process of their own.
+        test.env("HIP_RS_TEST_RUNNER", runner.join("\x1f"));
+    }
+    if options.arguments.is_empty() {
+        test.args(["--package", "hip-suite", "--tests", "--no-fail-fast"]);
+    }
+    run_command(test.args(&options.arguments))
+}
