@@ -61,7 +61,7 @@ pub(crate) fn headers() -> Result<PathBuf> {
 
 fn conda() -> Result<Unpacked> {
     let prefix = once("6.3", |folder| {
-        let packages = ["hip-runtime-amd=6.3.3", "rocm-device-libs=6.3.3"];
+        let packages = ["hip-runtime-amd=6.3.3", "rocm-device-libs"];
         let mut create = Command::new("micromamba");
         create.args(["create", "-qy", "-c", "conda-forge", "-p"]).arg(folder).args(packages);
         output(&mut create).map(drop)
