@@ -1,9 +1,157 @@
-use crate::format::Reader;
-use crate::{Format, ImageError};
+//! The image format of hip-host: a shared object for the CPU, with a list of what it holds.
+//!
+//! Integers are little-endian, and a text or blob is a 64-bit length and then its bytes.
+//!
+//! | Field | Size |
+//! |---|---|
+//! | `HIPRSCPU` | 8 |
+//! | Version, 1 | 8 |
+//! | Size of the whole image | 8 |
+//! | Target | text |
+//! | Kernels | count (8); each a name, four fields of 4 (most threads, shared bytes, whether it waits, parameter count), and three of 4 a parameter (size, alignment, whether a pointer) |
+//! | Variables | count (8); each a name, an offset (8) and a size (8) |
+//! | Shared object | blob |
+
+use crate::cursor::Cursor;
+use crate::elf::Elf;
+use crate::format::{Contents, Reader};
+use crate::{Format, ImageError, Kernel, Param, ParamKind, Signature};
+
+const MAGIC: &[u8] = b"HIPRSCPU";
+const VERSION: u64 = 1;
+
+/// The bytes that [`image_size`] needs.
+pub const HEADER_SIZE: usize = 24;
 
 pub(crate) const READER: Reader = Reader {
     format: Format::Host,
-    recognises: |_| false,
-    read: |_| Err(ImageError::unsupported("this format has no reader")),
+    recognises: |bytes| bytes.starts_with(MAGIC),
+    read: |bytes| {
+        let image = HostImage::parse(bytes)?;
+        Ok(Contents {
+            kernels: image.kernels.iter().map(HostKernel::kernel).collect(),
+            target: image.target,
+        })
+    },
     fit: |target, device| (target == device).then_some(0),
 };
+
+/// A host image, taken apart.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HostImage {
+    /// Such as `host-x86_64`.
+    pub target: String,
+    /// The kernels. The shared object exports the entry points of the nth as `hip_rs_entries_n`.
+    pub kernels: Vec<HostKernel>,
+    /// Each variable's name, its wrapping distance from the symbol `hip_rs_anchor`, and its size.
+    pub variables: Vec<(String, u64, u64)>,
+    /// The shared object.
+    pub library: Vec<u8>,
+}
+
+/// One kernel of a [`HostImage`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HostKernel {
+    /// The symbol.
+    pub name: String,
+    /// The largest block.
+    pub max_threads: u32,
+    /// The bytes of static shared memory.
+    pub shared_bytes: u32,
+    /// Whether its threads wait for each other.
+    pub waits: bool,
+    /// Each parameter's size, alignment, and 1 if it is a pointer.
+    pub params: Vec<[u32; 3]>,
+}
+
+impl HostKernel {
+    fn kernel(&self) -> Kernel {
+        let param = |&[size, _, is_pointer]: &[u32; 3]| {
+            Param::new(
+                size as usize,
+                if is_pointer == 1 { ParamKind::Pointer } else { ParamKind::Value },
+            )
+        };
+        let signature =
+            Signature::new(self.params.iter().map(param).collect(), Some(self.max_threads), None);
+        Kernel::new(&self.name, Some(signature))
+    }
+}
+
+/// The size of the image that starts with `header`.
+pub fn image_size(header: &[u8]) -> Result<u64, ImageError> {
+    let fields =
+        header.strip_prefix(MAGIC).ok_or_else(|| ImageError::unsupported("it is no host image"))?;
+    let mut fields = Cursor::new(fields, "its header");
+    match fields.uint(8)? {
+        VERSION => fields.uint(8),
+        other => Err(ImageError::unsupported(format_args!(
+            "it is a host image of version {other}; update hip-rs"
+        ))),
+    }
+}
+
+impl HostImage {
+    /// Reads an image.
+    pub fn parse(bytes: &[u8]) -> Result<Self, ImageError> {
+        let whole = Cursor::new(bytes, "the host image").take(image_size(bytes)?)?;
+        let mut fields = Cursor::new(whole, "the host image's lists");
+        fields.take(HEADER_SIZE as u64)?;
+        let blob = |fields: &mut Cursor<'_>| {
+            fields.uint(8).and_then(|len| fields.take(len)).map(<[u8]>::to_vec)
+        };
+        let text = |fields: &mut Cursor<'_>| {
+            String::from_utf8(blob(fields)?).map_err(ImageError::malformed)
+        };
+        let word = |fields: &mut Cursor<'_>| fields.uint(4).map(|word| word as u32);
+
+        let mut image = Self { target: text(&mut fields)?, ..Self::default() };
+        for _ in 0..fields.uint(8)? {
+            let name = text(&mut fields)?;
+            let (max_threads, shared_bytes, waits) =
+                (word(&mut fields)?, word(&mut fields)?, word(&mut fields)? == 1);
+            let params = (0..word(&mut fields)?)
+                .map(|_| Ok([word(&mut fields)?, word(&mut fields)?, word(&mut fields)?]));
+            let params = params.collect::<Result<_, ImageError>>()?;
+            image.kernels.push(HostKernel { name, max_threads, shared_bytes, waits, params });
+        }
+        for _ in 0..fields.uint(8)? {
+            image.variables.push((text(&mut fields)?, fields.uint(8)?, fields.uint(8)?));
+        }
+        image.library = blob(&mut fields)?;
+        Elf::parse(&image.library)?;
+        Ok(image)
+    }
+
+    /// Writes the image.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let long = |value: usize| (value as u64).to_le_bytes();
+        let blob = |bytes: &[u8]| [&long(bytes.len()), bytes].concat();
+        let mut body = [blob(self.target.as_bytes()), long(self.kernels.len()).to_vec()].concat();
+        for kernel in &self.kernels {
+            body.extend(blob(kernel.name.as_bytes()));
+            let fields = [
+                kernel.max_threads,
+                kernel.shared_bytes,
+                kernel.waits.into(),
+                kernel.params.len() as u32,
+            ];
+            body.extend(
+                fields
+                    .iter()
+                    .chain(kernel.params.as_flattened())
+                    .flat_map(|word| word.to_le_bytes()),
+            );
+        }
+        body.extend(long(self.variables.len()));
+        for (name, offset, size) in &self.variables {
+            body.extend(
+                [&blob(name.as_bytes())[..], &offset.to_le_bytes(), &size.to_le_bytes()].concat(),
+            );
+        }
+        body.extend(blob(&self.library));
+        [MAGIC, &VERSION.to_le_bytes(), &long(HEADER_SIZE + body.len()), &body].concat()
+    }
+}

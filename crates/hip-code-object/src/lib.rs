@@ -25,7 +25,7 @@ mod cursor;
 mod elf;
 mod error;
 mod format;
-mod host;
+pub mod host;
 mod image;
 mod kernel;
 pub mod limits;

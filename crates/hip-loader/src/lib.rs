@@ -9,5 +9,5 @@ mod search;
 mod table;
 
 pub use error::{LoadError, LoadErrorKind};
-pub use library::Library;
+pub use library::{Library, fingerprint};
 pub use search::Search;

@@ -61,6 +61,15 @@ impl Library {
     }
 }
 
+/// Text that changes when the file is replaced, for a cache's key.
+pub fn fingerprint(file: &Path) -> String {
+    let metadata = file.metadata().ok();
+    let size = metadata.as_ref().map_or(0, std::fs::Metadata::len);
+    let time =
+        metadata.and_then(|it| it.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok());
+    format!("{} ({size} bytes, time {})", file.display(), time.unwrap_or_default().as_secs())
+}
+
 #[cfg(unix)]
 mod os {
     use std::ffi::{CStr, OsStr, c_char, c_int, c_void};

@@ -1,0 +1,17 @@
+#pragma once
+
+#ifndef CHAR_BIT
+#define CHAR_BIT 8
+#endif
+#define SCHAR_MAX INT8_MAX
+#define SCHAR_MIN INT8_MIN
+#define UCHAR_MAX UINT8_MAX
+#define SHRT_MAX INT16_MAX
+#define SHRT_MIN INT16_MIN
+#define USHRT_MAX UINT16_MAX
+#define INT_MAX INT32_MAX
+#define INT_MIN INT32_MIN
+#define UINT_MAX UINT32_MAX
+#define LLONG_MAX INT64_MAX
+#define LLONG_MIN INT64_MIN
+#define ULLONG_MAX UINT64_MAX

@@ -1,0 +1,67 @@
+// Integer intrinsics, and casts that keep the bits.
+#pragma once
+
+inline unsigned __popc(unsigned x) { return __builtin_popcount(x); }
+inline unsigned __popcll(hip_rs::u64 x) { return __builtin_popcountll(x); }
+inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
+inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
+inline unsigned __ffs(int x) { return __builtin_ffs(x); }
+inline unsigned __ffsll(long long x) { return __builtin_ffsll(x); }
+
+inline hip_rs::u64 __brevll(hip_rs::u64 x) {
+    x = (x & 0x5555555555555555) << 1 | (x >> 1 & 0x5555555555555555);
+    x = (x & 0x3333333333333333) << 2 | (x >> 2 & 0x3333333333333333);
+    return __builtin_bswap64((x & 0x0f0f0f0f0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f0f0f0f0f));
+}
+inline unsigned __brev(unsigned x) { return __brevll(x) >> 32; }
+
+namespace hip_rs {
+inline u64 join(unsigned low, unsigned high) { return (u64)high << 32 | low; }
+}
+
+inline unsigned __byte_perm(unsigned low, unsigned high, unsigned selector) {
+    unsigned result = 0;
+    for (int i = 0; i < 4; ++i)
+        result |= (hip_rs::join(low, high) >> (selector >> 4 * i & 7) * 8 & 0xff) << 8 * i;
+    return result;
+}
+
+inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned shift) {
+    return hip_rs::join(low, high) << (shift < 32 ? shift : 32) >> 32;
+}
+inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned shift) {
+    return hip_rs::join(low, high) >> (shift < 32 ? shift : 32);
+}
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+    return __funnelshift_lc(low, high, shift & 31);
+}
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+    return __funnelshift_rc(low, high, shift & 31);
+}
+
+inline int __mulhi(int a, int b) { return (long long)a * b >> 32; }
+inline unsigned __umulhi(unsigned a, unsigned b) { return (hip_rs::u64)a * b >> 32; }
+inline long long __mul64hi(long long a, long long b) { return (__int128)a * b >> 64; }
+inline hip_rs::u64 __umul64hi(hip_rs::u64 a, hip_rs::u64 b) { return (unsigned __int128)a * b >> 64; }
+inline int __mul24(int a, int b) {
+    return (long long)((int)((unsigned)a << 8) >> 8) * ((int)((unsigned)b << 8) >> 8);
+}
+inline unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
+inline int __hadd(int a, int b) { return ((long long)a + b) >> 1; }
+inline int __rhadd(int a, int b) { return ((long long)a + b + 1) >> 1; }
+inline unsigned __uhadd(unsigned a, unsigned b) { return ((hip_rs::u64)a + b) >> 1; }
+inline unsigned __urhadd(unsigned a, unsigned b) { return ((hip_rs::u64)a + b + 1) >> 1; }
+inline unsigned __sad(int a, int b, unsigned c) { return c + (a > b ? 0u + a - b : 0u + b - a); }
+inline unsigned __usad(unsigned a, unsigned b, unsigned c) { return c + (a > b ? a - b : b - a); }
+
+inline int __float_as_int(float x) { return hip_rs::bit_cast<int>(x); }
+inline unsigned __float_as_uint(float x) { return __float_as_int(x); }
+inline float __int_as_float(int x) { return hip_rs::bit_cast<float>(x); }
+inline float __uint_as_float(unsigned x) { return __int_as_float(x); }
+inline long long __double_as_longlong(double x) { return hip_rs::bit_cast<long long>(x); }
+inline double __longlong_as_double(long long x) { return hip_rs::bit_cast<double>(x); }
+inline int __double2hiint(double x) { return __double_as_longlong(x) >> 32; }
+inline int __double2loint(double x) { return __double_as_longlong(x); }
+inline double __hiloint2double(int high, int low) {
+    return __longlong_as_double(hip_rs::join(low, high));
+}

@@ -1,0 +1,131 @@
+// Vector types, `dim3` and the built-in indices.
+#pragma once
+
+template <class T, unsigned N> struct HIP_vector_type;
+
+template <class T> struct HIP_vector_type<T, 1> {
+    T x;
+    HIP_vector_type() = default;
+    constexpr HIP_vector_type(T x) : x(x) {}
+};
+
+template <class T> struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
+    T x, y;
+    HIP_vector_type() = default;
+    constexpr explicit HIP_vector_type(T all) : x(all), y(all) {}
+    template <class X, class Y> constexpr HIP_vector_type(X x, Y y) : x(x), y(y) {}
+};
+
+template <class T> struct HIP_vector_type<T, 3> {
+    T x, y, z;
+    HIP_vector_type() = default;
+    constexpr explicit HIP_vector_type(T all) : x(all), y(all), z(all) {}
+    template <class X, class Y, class Z>
+    constexpr HIP_vector_type(X x, Y y, Z z) : x(x), y(y), z(z) {}
+};
+
+template <class T> struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) HIP_vector_type<T, 4> {
+    T x, y, z, w;
+    HIP_vector_type() = default;
+    constexpr explicit HIP_vector_type(T all) : x(all), y(all), z(all), w(all) {}
+    template <class X, class Y, class Z, class W>
+    constexpr HIP_vector_type(X x, Y y, Z z, W w) : x(x), y(y), z(z), w(w) {}
+};
+
+#define HIP_RS_VECTORS(name, T)                                          \
+    typedef HIP_vector_type<T, 1> name##1;                               \
+    typedef HIP_vector_type<T, 2> name##2;                               \
+    typedef HIP_vector_type<T, 3> name##3;                               \
+    typedef HIP_vector_type<T, 4> name##4;                               \
+    /* Templates, so that only the types in use are instantiated. */     \
+    template <class V = name##1> constexpr V make_##name##1(T x) {       \
+        return V(x);                                                     \
+    }                                                                    \
+    template <class V = name##2> constexpr V make_##name##2(T x, T y) {  \
+        return V(x, y);                                                  \
+    }                                                                    \
+    template <class V = name##3>                                         \
+    constexpr V make_##name##3(T x, T y, T z) { return V(x, y, z); }     \
+    template <class V = name##4>                                         \
+    constexpr V make_##name##4(T x, T y, T z, T w) { return V(x, y, z, w); }
+
+HIP_RS_VECTORS(char, signed char)
+HIP_RS_VECTORS(uchar, unsigned char)
+HIP_RS_VECTORS(short, short)
+HIP_RS_VECTORS(ushort, unsigned short)
+HIP_RS_VECTORS(int, int)
+HIP_RS_VECTORS(uint, unsigned)
+HIP_RS_VECTORS(long, long)
+HIP_RS_VECTORS(ulong, unsigned long)
+HIP_RS_VECTORS(longlong, long long)
+HIP_RS_VECTORS(ulonglong, unsigned long long)
+HIP_RS_VECTORS(float, float)
+HIP_RS_VECTORS(double, double)
+
+#define HIP_RS_VECTOR HIP_vector_type<T, N>
+#define HIP_RS_VECTOR_OPERATOR(op)                                                             \
+    template <class T, unsigned N>                                                             \
+    inline HIP_RS_VECTOR& operator op##=(HIP_RS_VECTOR& a, HIP_RS_VECTOR b) {                  \
+        for (unsigned i = 0; i < N; ++i) ((T*)&a)[i] op## = ((T*)&b)[i];                       \
+        return a;                                                                              \
+    }                                                                                          \
+    template <class T, unsigned N>                                                             \
+    inline HIP_RS_VECTOR& operator op##=(HIP_RS_VECTOR& a, hip_rs::same<T> b) {                \
+        return a op## = HIP_RS_VECTOR(b);                                                      \
+    }                                                                                          \
+    template <class T, unsigned N>                                                             \
+    inline HIP_RS_VECTOR operator op(HIP_RS_VECTOR a, HIP_RS_VECTOR b) { return a op## = b; }  \
+    template <class T, unsigned N>                                                             \
+    inline HIP_RS_VECTOR operator op(HIP_RS_VECTOR a, hip_rs::same<T> b) { return a op## = b; } \
+    template <class T, unsigned N>                                                             \
+    inline HIP_RS_VECTOR operator op(hip_rs::same<T> a, HIP_RS_VECTOR b) {                     \
+        return HIP_RS_VECTOR(a) op b;                                                          \
+    }
+
+HIP_RS_VECTOR_OPERATOR(+)
+HIP_RS_VECTOR_OPERATOR(-)
+HIP_RS_VECTOR_OPERATOR(*)
+HIP_RS_VECTOR_OPERATOR(/)
+HIP_RS_VECTOR_OPERATOR(%)
+HIP_RS_VECTOR_OPERATOR(&)
+HIP_RS_VECTOR_OPERATOR(|)
+HIP_RS_VECTOR_OPERATOR(^)
+HIP_RS_VECTOR_OPERATOR(<<)
+HIP_RS_VECTOR_OPERATOR(>>)
+
+template <class T, unsigned N> inline HIP_RS_VECTOR operator-(HIP_RS_VECTOR a) { return a *= T(-1); }
+template <class T, unsigned N> inline HIP_RS_VECTOR operator~(HIP_RS_VECTOR a) { return a ^= T(-1); }
+
+template <class T, unsigned N> inline bool operator==(HIP_RS_VECTOR a, HIP_RS_VECTOR b) {
+    for (unsigned i = 0; i < N; ++i)
+        if (((T*)&a)[i] != ((T*)&b)[i]) return false;
+    return true;
+}
+
+template <class T, unsigned N> inline bool operator!=(HIP_RS_VECTOR a, HIP_RS_VECTOR b) {
+    return !(a == b);
+}
+
+struct dim3 {
+    unsigned x, y, z;
+    constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1) : x(x), y(y), z(z) {}
+    constexpr dim3(uint3 v) : x(v.x), y(v.y), z(v.z) {}
+    constexpr operator uint3() const { return uint3(x, y, z); }
+};
+
+// Static, so that the optimiser knows that no store through a pointer changes them.
+static __thread uint3 threadIdx, blockIdx, blockDim, gridDim;
+static __thread int warpSize;
+
+#define hipThreadIdx_x threadIdx.x
+#define hipThreadIdx_y threadIdx.y
+#define hipThreadIdx_z threadIdx.z
+#define hipBlockIdx_x blockIdx.x
+#define hipBlockIdx_y blockIdx.y
+#define hipBlockIdx_z blockIdx.z
+#define hipBlockDim_x blockDim.x
+#define hipBlockDim_y blockDim.y
+#define hipBlockDim_z blockDim.z
+#define hipGridDim_x gridDim.x
+#define hipGridDim_y gridDim.y
+#define hipGridDim_z gridDim.z
