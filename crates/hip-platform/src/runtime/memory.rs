@@ -1,0 +1,246 @@
+//! The map of allocations, by which every address is judged, and the copies between them.
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+
+use hip_sys::{hipError_t, hipMemcpyKind};
+
+use super::stream::{Op, Stream, Task};
+use super::{Copy2d, Device, MemoryKind, Work};
+use crate::{Failure, Outcome, lock};
+
+/// AMD's runtime stages an upload of up to this many pageable bytes, and returns early.
+const STAGED_UPLOAD: usize = 1 << 20;
+
+#[derive(Default)]
+pub(super) struct Allocations(Mutex<BTreeMap<usize, Allocation>>);
+
+#[derive(Clone)]
+pub(super) struct Allocation {
+    pub(super) device: &'static Device,
+    pub(super) address: usize,
+    pub(super) size: usize,
+    pub(super) kind: MemoryKind,
+    pub(super) source: Source,
+}
+
+#[derive(Clone)]
+pub(super) enum Source {
+    Backend,
+    Pool(Arc<Pool>),
+    Registered,
+    Mapped,
+    Variable,
+}
+
+/// A pool's attributes by number. It keeps no memory of its own, so all that it reserves is in use.
+#[derive(Default)]
+pub(super) struct Pool(pub(super) Mutex<[u64; 9]>);
+
+impl Pool {
+    fn account(&self, change: i64) {
+        let attributes = &mut *lock(&self.0);
+        let used = attributes[7].saturating_add_signed(change);
+        let peak = used.max(attributes[8]);
+        attributes[5..].copy_from_slice(&[used, peak, used, peak]);
+    }
+}
+
+impl Allocations {
+    /// The allocation that `address` is in.
+    pub(super) fn find(&self, address: usize) -> Option<Allocation> {
+        let all = lock(&self.0);
+        all.range(..=address)
+            .next_back()
+            .map(|(_, found)| found)
+            .filter(|found| address - found.address < found.size)
+            .cloned()
+    }
+
+    /// The allocation that `address` is in, which must have `size` bytes from there on.
+    pub(super) fn find_span(&self, address: usize, size: usize) -> Outcome<Option<Allocation>> {
+        match self.find(address) {
+            Some(found) if size > found.address + found.size - address => Err(found.device.misuse(
+                hipError_t::hipErrorInvalidValue,
+                &format!(
+                    "{size} bytes at {address:#x} run past the end of an allocation of {}",
+                    found.size
+                ),
+            )),
+            found => Ok(found),
+        }
+    }
+
+    /// Adds an allocation, unless it overlaps another.
+    pub(super) fn insert(&self, new: Allocation) -> bool {
+        let mut all = lock(&self.0);
+        let last = all.range(..new.address + new.size).next_back();
+        last.is_none_or(|(_, last)| last.address + last.size <= new.address)
+            && all.insert(new.address, new).is_none()
+    }
+
+    /// Removes the allocation that starts at `address`, if `is_meant` holds of it.
+    pub(super) fn take(
+        &self,
+        address: usize,
+        is_meant: impl FnOnce(&Allocation) -> bool,
+    ) -> Option<Allocation> {
+        let mut all = lock(&self.0);
+        all.get(&address).is_some_and(is_meant).then(|| all.remove(&address)).flatten()
+    }
+
+    pub(super) fn of(&self, device: &Device) -> Vec<Allocation> {
+        lock(&self.0).values().filter(|found| std::ptr::eq(found.device, device)).cloned().collect()
+    }
+
+    pub(super) fn count_of(&self, device: &Device) -> usize {
+        self.of(device).iter().filter(|found| !matches!(found.source, Source::Variable)).count()
+    }
+}
+
+impl Allocation {
+    /// Gives back the memory of an allocation that has been taken off the map.
+    pub(super) fn release(&self) {
+        if let Source::Pool(pool) = &self.source {
+            pool.account(-(self.size as i64));
+        }
+        if matches!(self.source, Source::Backend | Source::Pool(_)) {
+            // SAFETY: the map gives each allocation up once.
+            unsafe { self.device.backend.free(self.kind, self.address, self.size) };
+            self.device.used_memory.fetch_sub(self.charge(), Relaxed);
+        }
+    }
+
+    fn charge(&self) -> usize {
+        if self.kind == MemoryKind::Pinned { 0 } else { self.size }
+    }
+}
+
+impl Device {
+    /// Allocates. No bytes give null.
+    pub(super) fn allocate(
+        &'static self,
+        kind: MemoryKind,
+        size: usize,
+        source: Source,
+    ) -> Outcome<*mut c_void> {
+        self.refuse_if_capturing_strictly()?;
+        if size == 0 {
+            return Ok(std::ptr::null_mut());
+        }
+        let mut new = Allocation { device: self, address: 0, size, kind, source };
+        let (charge, total) = (new.charge(), self.properties().totalGlobalMem);
+        let reserve = |used: usize| used.checked_add(charge).filter(|&used| used <= total);
+        self.used_memory.fetch_update(Relaxed, Relaxed, reserve).map_err(|used| {
+            Failure::new(
+                hipError_t::hipErrorOutOfMemory,
+                format!("{used} of the device's {total} bytes are in use"),
+            )
+        })?;
+        new.address = self.backend.allocate(kind, size).inspect_err(|_| {
+            self.used_memory.fetch_sub(charge, Relaxed);
+        })?;
+        if let Source::Pool(pool) = &new.source {
+            pool.account(size as i64);
+        }
+        let ptr = std::ptr::with_exposed_provenance_mut(new.address);
+        self.system.memory.insert(new);
+        Ok(ptr)
+    }
+
+    /// Takes an allocation that a free names off the map.
+    fn claim(&self, ptr: *mut c_void) -> Outcome<Allocation> {
+        let can_be_freed =
+            |found: &Allocation| !matches!(found.source, Source::Registered | Source::Variable);
+        let found = self.system.memory.take(ptr.addr(), can_be_freed);
+        found.ok_or_else(|| {
+            self.misuse(
+                hipError_t::hipErrorInvalidValue,
+                &format!("{ptr:p} was freed, but starts no live allocation"),
+            )
+        })
+    }
+
+    /// Frees, after waiting for the allocation's whole device.
+    pub(super) fn free(&self, ptr: *mut c_void) -> Outcome {
+        self.refuse_if_capturing_strictly()?;
+        if !ptr.is_null() {
+            self.system.memory.find(ptr.addr()).map_or(Ok(()), |found| found.device.drain())?;
+            self.claim(ptr)?.release();
+        }
+        Ok(())
+    }
+}
+
+impl Stream {
+    pub(super) fn free(&self, ptr: *mut c_void) -> Outcome {
+        self.refuse_if_capturing()?;
+        let freed = self.device.claim(ptr)?;
+        self.enqueue(Op::Run(Task::Host(Arc::new(move || freed.release()))))
+    }
+
+    pub(super) fn fill(&self, dst: *mut c_void, word: &[u8], count: usize) -> Outcome {
+        let (address, size) = (dst.expose_provenance(), count.saturating_mul(word.len()));
+        if size == 0 {
+            return Ok(());
+        }
+        if self.device.system.memory.find_span(address, size)?.is_none()
+            || !address.is_multiple_of(word.len())
+        {
+            return Err(self.device.misuse(
+                hipError_t::hipErrorInvalidValue,
+                "a fill's address is unaligned, or in no allocation",
+            ));
+        }
+        self.submit(
+            Work::Fill { address, size, pattern: std::array::from_fn(|at| word[at % word.len()]) }
+                .into(),
+        )
+    }
+
+    /// Enqueues a copy, and is done with pageable memory on return.
+    ///
+    /// # Safety
+    ///
+    /// A side that is in no allocation must be host memory of the copy's size.
+    pub(super) unsafe fn copy(&self, mut copy: Copy2d, kind: hipMemcpyKind) -> Outcome {
+        if copy.width == 0 || copy.height == 0 {
+            return Ok(());
+        }
+        if copy.width > copy.src.1.min(copy.dst.1) {
+            return Err(hipError_t::hipErrorInvalidPitchValue.into());
+        }
+        let extent =
+            |pitch: usize| pitch.saturating_mul(copy.height - 1).saturating_add(copy.width);
+        let is_pageable = |(address, pitch), device_kind| {
+            let is_pageable =
+                self.device.system.memory.find_span(address, extent(pitch))?.is_none();
+            if address == 0
+                || is_pageable
+                    && [device_kind, hipMemcpyKind::hipMemcpyDeviceToDevice].contains(&kind)
+            {
+                return Err(self.device.misuse(
+                    hipError_t::hipErrorInvalidValue,
+                    &format!("{address:#x} is in no allocation"),
+                ));
+            }
+            Ok(is_pageable)
+        };
+        let from_pageable = is_pageable(copy.src, hipMemcpyKind::hipMemcpyDeviceToHost)?;
+        let to_pageable = is_pageable(copy.dst, hipMemcpyKind::hipMemcpyHostToDevice)?;
+        if !from_pageable && !to_pageable || lock(&self.membership).is_some() {
+            return self.submit(Work::Copy(copy).into());
+        }
+        if !to_pageable && copy.height == 1 && copy.width <= STAGED_UPLOAD {
+            // SAFETY: passed on to the caller.
+            let staged =
+                unsafe { std::slice::from_raw_parts(copy.src.0 as *const u8, copy.width) }.to_vec();
+            copy.src.0 = staged.as_ptr().expose_provenance();
+            return self.submit(Task::Device(Arc::new((Work::Copy(copy), staged))));
+        }
+        self.submit(Work::Copy(copy).into())?;
+        self.drain()
+    }
+}

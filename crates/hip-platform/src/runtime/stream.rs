@@ -1,0 +1,268 @@
+//! A queue of operations, and the thread that works through it.
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use hip_sys::{hipError_t, hipStreamNonBlocking};
+
+use super::capture::Membership;
+use super::event::Signal;
+use super::{Device, Executor, Work};
+use crate::{Failure, Outcome, lock};
+
+/// The longest random pause before an operation, in microseconds.
+const MAX_DELAY: u64 = 300;
+/// The most operations that are started before the executor is waited for.
+const MAX_BATCH: usize = 64;
+
+/// An operation that a graph can hold.
+#[derive(Clone)]
+pub(super) enum Task {
+    /// Work, and any bytes of ours that it reads.
+    Device(Arc<(Work, Vec<u8>)>),
+    Host(Arc<dyn Fn() + Send + Sync>),
+}
+
+impl From<Work> for Task {
+    fn from(work: Work) -> Self {
+        Self::Device(Arc::new((work, Vec::new())))
+    }
+}
+
+pub(super) enum Op {
+    Run(Task),
+    Replay(Arc<[Task]>),
+    Wait(Arc<Signal>),
+    Raise(Arc<Signal>),
+}
+
+pub(super) struct Stream {
+    pub(super) device: &'static Device,
+    pub(super) flags: u32,
+    pub(super) priority: i32,
+    pub(super) is_null: bool,
+    pub(super) membership: Mutex<Option<Membership>>,
+    queue: Arc<Queue>,
+}
+
+#[derive(Default)]
+struct Queue {
+    state: Mutex<QueueState>,
+    grew: Condvar,
+    advanced: Condvar,
+}
+
+#[derive(Default)]
+struct QueueState {
+    ops: VecDeque<Op>,
+    submitted: u64,
+    done: u64,
+    has_thread: bool,
+    is_closed: bool,
+}
+
+thread_local!(static IN_HOST_FUNCTION: Cell<bool> = const { Cell::new(false) });
+
+impl Stream {
+    pub(super) fn new(device: &'static Device, flags: u32, priority: i32, is_null: bool) -> Self {
+        Self {
+            device,
+            flags,
+            priority,
+            is_null,
+            membership: Mutex::default(),
+            queue: Arc::default(),
+        }
+    }
+
+    /// Adds a task to the stream, or to the graph that it is capturing.
+    pub(super) fn submit(&self, task: Task) -> Outcome {
+        match &mut *lock(&self.membership) {
+            Some(membership) => membership.add(task),
+            None => self.enqueue(Op::Run(task)),
+        }
+    }
+
+    /// Adds an operation, after the work that the null stream's rules put before it.
+    pub(super) fn enqueue(&self, op: Op) -> Outcome {
+        if self.is_null {
+            self.device.refuse_if_capturing()?;
+        }
+        for other in self.implicit_predecessors() {
+            let signal = Arc::<Signal>::default();
+            other.push(Op::Raise(Arc::clone(&signal)))?;
+            self.push(Op::Wait(signal))?;
+        }
+        self.push(op)
+    }
+
+    /// The null stream and the blocking streams wait for each other.
+    pub(super) fn implicit_predecessors(&self) -> Vec<Arc<Self>> {
+        let is_blocking = |stream: &Self| stream.flags & hipStreamNonBlocking == 0;
+        let mut others = if is_blocking(self) { self.device.streams() } else { Vec::new() };
+        others.retain(|other| {
+            other.is_null != self.is_null && is_blocking(other) && !other.is_idle()
+        });
+        others
+    }
+
+    pub(super) fn push(&self, op: Op) -> Outcome {
+        let mut state = lock(&self.queue.state);
+        if !state.has_thread {
+            let (device, queue) = (self.device, Arc::clone(&self.queue));
+            let started = thread::Builder::new()
+                .name("hip-rs-stream".into())
+                .spawn(move || queue.serve(device));
+            started.map_err(|error| {
+                Failure::new(
+                    hipError_t::hipErrorOperatingSystem,
+                    format!("starting a thread: {error}"),
+                )
+            })?;
+            state.has_thread = true;
+        }
+        state.ops.push_back(op);
+        state.submitted += 1;
+        if state.submitted == state.done + 1 {
+            self.queue.grew.notify_one();
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        let state = lock(&self.queue.state);
+        state.done == state.submitted
+    }
+
+    /// Waits for the operations so far.
+    pub(super) fn drain(&self) -> Outcome {
+        self.device.refuse_if_in_host_function()?;
+        let state = lock(&self.queue.state);
+        let end = state.submitted;
+        drop(self.queue.advanced.wait_while(state, |state| state.done < end));
+        self.device.check_health()
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        lock(&self.queue.state).is_closed = true;
+        self.queue.grew.notify_one();
+    }
+}
+
+impl Device {
+    pub(super) fn refuse_if_in_host_function(&self) -> Outcome {
+        if IN_HOST_FUNCTION.get() {
+            return Err(self.misuse(
+                hipError_t::hipErrorIllegalState,
+                "a host function waited for the device",
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl Queue {
+    fn serve(&self, device: &'static Device) {
+        let executor = device.backend.executor().map_err(|failure| device.fault(failure)).ok();
+        let mut worker =
+            Worker { device, executor, delays: device.delay_seed.map(fastrand::Rng::with_seed) };
+        let mut state = lock(&self.state);
+        loop {
+            let waited =
+                self.grew.wait_while(state, |state| state.ops.is_empty() && !state.is_closed);
+            state = waited.unwrap_or_else(PoisonError::into_inner);
+            // A batch holds nothing that could hold up the work before it.
+            let is_device_work = |op: &&Op| matches!(op, Op::Run(Task::Device(_)));
+            let count = state
+                .ops
+                .iter()
+                .take(worker.batch_size())
+                .take_while(is_device_work)
+                .count()
+                .max(1);
+            if state.ops.is_empty() {
+                return;
+            }
+            let batch: Vec<_> = state.ops.drain(..count).collect();
+            drop(state);
+            worker.perform(&batch);
+            // A signal is raised only now, so that whoever sees it finds the stream this far too.
+            let raised = batch
+                .into_iter()
+                .find_map(|op| if let Op::Raise(signal) = op { Some(signal) } else { None });
+            state = lock(&self.state);
+            state.done += count as u64;
+            raised.inspect(|signal| signal.raise());
+            self.advanced.notify_all();
+        }
+    }
+}
+
+struct Worker {
+    device: &'static Device,
+    /// Absent only after a fault.
+    executor: Option<Box<dyn Executor>>,
+    delays: Option<fastrand::Rng>,
+}
+
+impl Worker {
+    fn batch_size(&self) -> usize {
+        if self.executor.as_ref().is_some_and(|executor| executor.batches()) {
+            MAX_BATCH
+        } else {
+            1
+        }
+    }
+
+    fn perform(&mut self, batch: &[Op]) {
+        for op in batch {
+            match op {
+                Op::Run(task) => self.run(task),
+                Op::Replay(tasks) => tasks.iter().for_each(|task| self.run(task)),
+                Op::Wait(signal) => signal.wait(),
+                Op::Raise(_) => {}
+            }
+        }
+        self.execute(|executor| executor.finish());
+    }
+
+    fn run(&mut self, task: &Task) {
+        if let Some(random) = self.delays.as_mut().filter(|_| matches!(task, Task::Device(_))) {
+            let pause = random.u64(..4 * MAX_DELAY).saturating_sub(3 * MAX_DELAY);
+            thread::sleep(Duration::from_micros(pause));
+        }
+        match task {
+            // SAFETY: whoever enqueued the work keeps its memory valid until the stream has passed it.
+            Task::Device(work) => self.execute(|executor| unsafe { executor.run(&work.0) }),
+            Task::Host(function) => self.execute(|executor| {
+                executor.finish()?;
+                IN_HOST_FUNCTION.set(true);
+                function();
+                IN_HOST_FUNCTION.set(false);
+                Ok(())
+            }),
+        }
+    }
+
+    /// Runs `step` unless the device has faulted. Its failure is a fault.
+    fn execute(&mut self, step: impl FnOnce(&mut dyn Executor) -> Outcome) {
+        if let (Ok(()), Some(executor)) = (self.device.check_health(), &mut self.executor) {
+            let panicked = || {
+                Err(Failure::new(
+                    hipError_t::hipErrorLaunchFailure,
+                    "the platform panicked, which is a bug",
+                ))
+            };
+            let outcome = panic::catch_unwind(AssertUnwindSafe(|| step(&mut **executor)));
+            outcome
+                .unwrap_or_else(|_| panicked())
+                .unwrap_or_else(|failure| self.device.fault(failure));
+        }
+    }
+}
