@@ -1,1 +1,37 @@
-//! The HIP function tables, served by the CPU.
+//! HIP on the CPU. Streams are asynchronous queues, and kernels are the same HIP C++ source, built by
+//! the system's C++ compiler and run on all cores.
+//!
+//! Programs reach it through `hip-core`, which falls back to it where there is no GPU. Tests can
+//! use [`testing`] for devices of their own. It runs on Linux, on x86-64 and AArch64.
+//!
+//! | Variable | Meaning |
+//! |---|---|
+//! | `CXX` | The compiler; `c++` by default |
+//! | `HIP_RS_HOST_DEVICES` | How many devices; 1 by default |
+//! | `HIP_RS_HOST_WAVE_SIZE` | 32 or 64; 64 by default |
+//! | `HIP_RS_CHECK` | A seed above 0 turns the checking mode on |
+
+macro_rules! where_supported {
+    ({ $($item:item)* } else { $($other:item)* }) => {
+        $(#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))] $item)*
+        $(#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))] $other)*
+    };
+}
+
+where_supported!({
+    mod device;
+    mod exec;
+    mod memory;
+    mod module;
+    mod rtc;
+    pub mod testing;
+
+    pub use device::{is_checking, load};
+    pub use rtc::{compiler_identity, load_rtc};
+    } else {
+    mod unsupported;
+
+    pub use unsupported::{compiler_identity, is_checking, load, load_rtc};
+});
+
+pub use hip_platform::take_error_detail;

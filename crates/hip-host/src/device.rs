@@ -1,0 +1,161 @@
+//! The host's devices.
+
+use std::any::Any;
+use std::env;
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use hip_platform::Outcome;
+use hip_platform::runtime::{self, Backend, Device, Executor, MemoryKind, Module, Platform, System, Work};
+use hip_sys::{LoadError, LoadErrorKind, Table, hipDeviceProp_t};
+use once_cell::sync::Lazy;
+
+use crate::module::HostModule;
+use crate::{exec, memory};
+
+/// The HIP release whose behaviour this follows.
+const VERSION: i32 = 70_200_000;
+
+pub(crate) const MAX_THREADS: u32 = 1024;
+pub(crate) const SHARED_BYTES: usize = 64 << 10;
+
+pub(crate) fn target() -> String {
+    format!("host-{}", env::consts::ARCH)
+}
+
+/// One device's settings, which are all the state that the backend has.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cpu {
+    pub(crate) memory: usize,
+    pub(crate) wave_size: u32,
+    pub(crate) is_checking: bool,
+    pub(crate) delay_seed: Option<u64>,
+    pub(crate) cores: usize,
+}
+
+fn setting(name: &str, expected: &str, is_valid: impl Fn(u64) -> bool) -> Result<Option<u64>, LoadError> {
+    let text = env::var_os(name).unwrap_or_default().to_string_lossy().trim().to_owned();
+    let value = text.parse().ok().filter(|&value| is_valid(value));
+    if value.is_none() && !text.is_empty() {
+        return Err(LoadError::new(LoadErrorKind::NotFound, format!("{name} must be {expected}, not {text:?}")));
+    }
+    Ok(value)
+}
+
+impl Cpu {
+    pub(crate) fn plain() -> Self {
+        Self { memory: memory::physical(), wave_size: 64, is_checking: false, delay_seed: None, cores: exec::cores() }
+    }
+
+    fn from_environment() -> Result<Self, LoadError> {
+        let wave_size = setting("HIP_RS_HOST_WAVE_SIZE", "32 or 64", |size| size == 32 || size == 64)?;
+        let delay_seed = setting("HIP_RS_CHECK", "0, or a seed such as 1", |_| true)?.filter(|&seed| seed > 0);
+        Ok(Self { wave_size: wave_size.unwrap_or(64) as u32, is_checking: delay_seed.is_some(), delay_seed, ..Self::plain() })
+    }
+
+    pub(crate) fn plug_in(self) -> &'static Device {
+        Host::system().add_device(Box::new(self), self.delay_seed)
+    }
+}
+
+struct Host;
+
+impl Platform for Host {
+    fn system() -> &'static System {
+        static SYSTEM: Lazy<System> = Lazy::new(|| System::new(VERSION));
+        &SYSTEM
+    }
+}
+
+/// The host's functions. This fails only if a variable has a bad value.
+pub fn load() -> Result<&'static Table, LoadError> {
+    static TABLE: Lazy<Result<Table, LoadError>> = Lazy::new(|| {
+        let count = setting("HIP_RS_HOST_DEVICES", "1 to 64", |count| (1..=64).contains(&count))?;
+        let cpu = Cpu::from_environment()?;
+        for _ in 0..count.unwrap_or(1) {
+            cpu.plug_in();
+        }
+        Ok(runtime::table::<Host>())
+    });
+    TABLE.as_ref().map_err(Clone::clone)
+}
+
+/// Whether a device is in the checking mode, where an allocator above it must neither round nor cache.
+pub fn is_checking(ordinal: usize) -> bool {
+    let device = i32::try_from(ordinal).ok().and_then(|ordinal| Host::system().device(ordinal).ok());
+    device.and_then(|device| (device.backend() as &dyn Any).downcast_ref::<Cpu>()).is_some_and(|cpu| cpu.is_checking)
+}
+
+impl Backend for Cpu {
+    fn properties(&self) -> hipDeviceProp_t {
+        let name = format!("CPU ({} cores{})", self.cores, if self.is_checking { ", checking" } else { "" });
+        let threads = MAX_THREADS.cast_signed();
+        hipDeviceProp_t {
+            totalGlobalMem: self.memory,
+            sharedMemPerBlock: SHARED_BYTES,
+            sharedMemPerBlockOptin: SHARED_BYTES,
+            sharedMemPerMultiprocessor: SHARED_BYTES,
+            warpSize: self.wave_size.cast_signed(),
+            maxThreadsPerBlock: threads,
+            maxThreadsPerMultiProcessor: 2 * threads,
+            maxThreadsDim: [threads; 3],
+            maxGridSize: [i32::MAX, 1 << 16, 1 << 16],
+            multiProcessorCount: self.cores as i32,
+            // The clocks count nanoseconds.
+            clockRate: 1_000_000,
+            major: 1,
+            integrated: 1,
+            managedMemory: 1,
+            concurrentManagedAccess: 1,
+            pageableMemoryAccess: 1,
+            hostRegisterSupported: 1,
+            cooperativeLaunch: 1,
+            ..runtime::base_properties(&name, &target())
+        }
+    }
+
+    fn allocate(&self, _: MemoryKind, size: usize) -> Outcome<usize> {
+        if self.is_checking { memory::allocate_guarded(size) } else { memory::allocate(size) }
+    }
+
+    unsafe fn free(&self, _: MemoryKind, address: usize, size: usize) {
+        // SAFETY: the allocation came from the matching function.
+        unsafe { if self.is_checking { memory::free_guarded(address) } else { memory::free(address, size) } }
+    }
+
+    fn import(&self, descriptor: i32, size: usize) -> Outcome<usize> {
+        memory::map_file(descriptor, size)
+    }
+
+    unsafe fn release_import(&self, address: usize, size: usize) {
+        // SAFETY: this is one live mapping.
+        unsafe { memory::unmap(address, size) }
+    }
+
+    unsafe fn load(&self, image: *const c_void) -> Outcome<Arc<dyn Module>> {
+        // SAFETY: passed on to the caller.
+        Ok(Arc::new(unsafe { HostModule::load(image.cast()) }?))
+    }
+
+    fn executor(&'static self) -> Outcome<Box<dyn Executor>> {
+        Ok(Box::new(*self))
+    }
+}
+
+impl Executor for Cpu {
+    unsafe fn run(&mut self, work: &Work) -> Outcome {
+        // SAFETY: the caller keeps the addresses valid, and the runtime has checked the sizes.
+        unsafe {
+            match *work {
+                Work::Copy(copy) => copy.rows().for_each(|(dst, src)| (dst as *mut u8).copy_from(src as *const u8, copy.width)),
+                Work::Fill { address, size, pattern } => {
+                    let (words, start) = (size / 4, address as *mut [u8; 4]);
+                    (0..words).for_each(|index| start.add(index).write(pattern));
+                    start.add(words).cast::<u8>().copy_from_nonoverlapping(pattern.as_ptr(), size % 4);
+                }
+                Work::Launch(ref launch) => return exec::run(self, launch),
+            }
+        }
+        Ok(())
+    }
+}

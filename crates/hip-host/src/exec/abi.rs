@@ -1,0 +1,102 @@
+//! What the executor shares with compiled kernels. hip-headers' `fiber.h` has the other side.
+
+use std::arch::asm;
+use std::ffi::{c_char, c_void};
+
+/// Why a fiber handed control on: the low byte of [`Fiber::wait`].
+pub(super) mod wait {
+    pub(in crate::exec) const EXITED: u8 = 1;
+    pub(in crate::exec) const BARRIER: u8 = 2;
+    pub(in crate::exec) const GRID_BARRIER: u8 = 3;
+    pub(in crate::exec) const SHUFFLE: u8 = 4;
+    pub(in crate::exec) const BALLOT: u8 = 5;
+    pub(in crate::exec) const MATCH: u8 = 6;
+    pub(in crate::exec) const FAILED: u8 = 7;
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(super) struct Fiber {
+    /// The instruction pointer, the stack pointer, and the two registers that inline assembly cannot clobber.
+    pub(super) context: [usize; 4],
+    /// Who runs when this one waits. Null for the scheduler.
+    pub(super) next: *mut Fiber,
+    pub(super) block: *mut Block,
+    pub(super) index: [u32; 3],
+    /// A kind of wait, with the source line above the low byte.
+    pub(super) wait: u32,
+    pub(super) value: u64,
+    pub(super) mask: u64,
+    pub(super) source_lane: u32,
+    pub(super) rank: u32,
+}
+
+impl Fiber {
+    pub(super) fn kind(&self) -> u8 {
+        self.wait as u8
+    }
+
+    pub(super) fn line(&self) -> u32 {
+        self.wait >> 8
+    }
+}
+
+#[derive(Default)]
+#[repr(C)]
+pub(super) struct Block {
+    pub(super) grid_dim: [u32; 3],
+    pub(super) block_dim: [u32; 3],
+    pub(super) index: [u32; 3],
+    /// Where a row of blocks ends.
+    pub(super) end_x: u32,
+    pub(super) wave_size: u32,
+    pub(super) is_cooperative: u32,
+    /// Set by every wait but a block's barrier.
+    pub(super) is_irregular: u32,
+    pub(super) votes: u32,
+    pub(super) counted_votes: u32,
+    pub(super) arguments: *const *const c_void,
+    /// The module's note of which fiber is running.
+    pub(super) running: *const *mut Fiber,
+    pub(super) failed_assertion: *const c_char,
+    pub(super) failed_file: *const c_char,
+}
+
+/// Resumes `to`, and returns once something resumes `from`. A new fiber gets itself as its argument.
+///
+/// # Safety
+///
+/// `to` must hold a saved context, or an entry and a stack of its own, and both must stay alive.
+#[inline]
+pub(super) unsafe fn switch(from: *mut Fiber, to: *mut Fiber) {
+    // SAFETY: whoever resumes `from` restores what is saved here, and all else is declared clobbered.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        asm!(
+            "lea rax, [rip + 2f]", "mov [rsi], rax", "mov [rsi + 8], rsp", "mov [rsi + 16], rbp", "mov [rsi + 24], rbx",
+            "mov rsp, [rdi + 8]", "mov rbp, [rdi + 16]", "mov rbx, [rdi + 24]", "jmp [rdi]", "2:",
+            inout("rdi") to => _, inout("rsi") from => _,
+            out("r12") _, out("r13") _, out("r14") _, out("r15") _, clobber_abi("C"),
+        );
+        #[cfg(target_arch = "aarch64")]
+        asm!(
+            "adr x2, 2f", "mov x3, sp", "stp x2, x3, [x1]", "stp x29, x19, [x1, 16]",
+            "ldp x2, x3, [x0]", "ldp x29, x19, [x0, 16]", "mov sp, x3", "br x2", "2:",
+            inout("x0") to => _, inout("x1") from => _,
+            out("x20") _, out("x21") _, out("x22") _, out("x23") _, out("x24") _, out("x25") _, out("x26") _,
+            out("x27") _, out("x28") _, clobber_abi("C"),
+        );
+    }
+}
+
+/// Makes a signal handler return into `to`.
+pub(super) fn resume_after_signal(machine: &mut libc::mcontext_t, to: &Fiber) {
+    #[cfg(target_arch = "x86_64")]
+    for (register, value) in [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP, libc::REG_RBX].into_iter().zip(to.context) {
+        machine.gregs[register as usize] = value as i64;
+    }
+    #[cfg(target_arch = "aarch64")]
+    {
+        [machine.pc, machine.sp, machine.regs[29], machine.regs[19]] = to.context.map(|value| value as u64);
+    }
+}

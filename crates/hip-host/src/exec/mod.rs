@@ -1,0 +1,107 @@
+//! Runs a launch on all cores.
+//!
+//! A kernel that never waits runs as a plain loop over a row of blocks. One that does gets a fiber for
+//! each thread, and a block's fibers take turns on one core. Both run on stacks of ours, so that a
+//! fault can abandon them.
+
+mod abi;
+mod block;
+mod fault;
+mod pool;
+mod stacks;
+mod wave;
+
+use std::any::Any;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Condvar, Mutex, OnceLock};
+use std::thread;
+
+use block::Runner;
+use hip_platform::runtime::Launch;
+use hip_platform::{Failure, Outcome, lock};
+use hip_sys::hipError_t;
+pub(crate) use pool::cores;
+
+use crate::device::Cpu;
+use crate::module::HostFunction;
+
+/// Into how many pieces a core's share is cut, so that uneven blocks still balance.
+const PIECES_PER_CORE: u64 = 16;
+
+/// A launch under way, which its cores share.
+struct Grid<'a> {
+    cpu: &'a Cpu,
+    launch: &'a Launch,
+    function: &'a HostFunction,
+    /// The first block that no core has taken, counted along x, then y, then z.
+    next: AtomicU64,
+    blocks: u64,
+    failure: OnceLock<Failure>,
+    /// How many blocks are at the grid's barrier or done, and how often it has opened.
+    barrier: Mutex<(u64, u64)>,
+    barrier_moved: Condvar,
+}
+
+/// # Safety
+///
+/// The launch's arguments must be what its kernel needs.
+pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch) -> Outcome {
+    fault::install_handlers();
+    let function = (&*launch.function as &dyn Any).downcast_ref().ok_or(hipError_t::hipErrorInvalidHandle)?;
+    let blocks = launch.grid.into_iter().map(u64::from).product();
+    let grid = Grid { cpu, launch, function, blocks, next: 0.into(), failure: OnceLock::new(), barrier: Mutex::default(), barrier_moved: Condvar::new() };
+    if launch.is_cooperative {
+        // Shared memory is thread-local, so each of the blocks that run at once needs a thread.
+        thread::scope(|scope| {
+            for block in 0..blocks {
+                let grid = &grid;
+                let work = move || grid.work(std::iter::once(block..block + 1));
+                if let Err(error) = thread::Builder::new().spawn_scoped(scope, work) {
+                    grid.fail(Failure::new(hipError_t::hipErrorLaunchFailure, format!("starting a thread: {error}")));
+                }
+            }
+        });
+    } else {
+        let piece = blocks.div_ceil(cpu.cores as u64 * PIECES_PER_CORE);
+        let take = || Some(grid.next.fetch_add(piece, Relaxed)).filter(|&first| first < blocks);
+        let helpers = (cpu.cores as u64).min(blocks) as usize - 1;
+        pool::share(helpers, &|| grid.work(std::iter::from_fn(take).map(|first| first..blocks.min(first + piece))));
+    }
+    grid.failure.into_inner().map_or(Ok(()), Err)
+}
+
+impl Grid<'_> {
+    fn work(&self, pieces: impl Iterator<Item = std::ops::Range<u64>>) {
+        let outcome = Runner::new(self).and_then(|mut runner| {
+            pieces.take_while(|_| self.failure.get().is_none()).try_for_each(|piece| runner.run(piece))
+        });
+        outcome.unwrap_or_else(|failure| self.fail(failure));
+    }
+
+    fn fail(&self, failure: Failure) {
+        let _ = self.failure.set(failure);
+        drop(lock(&self.barrier));
+        self.barrier_moved.notify_all();
+    }
+
+    /// Waits for every block. False if one never comes, because it has ended or failed.
+    fn meet(&self) -> bool {
+        let mut barrier = lock(&self.barrier);
+        let round = barrier.1;
+        barrier.0 += 1;
+        if barrier.0 == self.blocks {
+            *barrier = (0, round + 1);
+            self.barrier_moved.notify_all();
+        }
+        let can_open = || self.next.load(Relaxed) == 0 && self.failure.get().is_none();
+        self.barrier_moved.wait_while(barrier, |barrier| barrier.1 == round && can_open()).is_ok_and(|barrier| barrier.1 != round)
+    }
+
+    /// Notes that a block of a cooperative launch has ended, which `next` counts there.
+    fn leave(&self) {
+        let _barrier = lock(&self.barrier);
+        self.next.fetch_add(1, Relaxed);
+        self.barrier_moved.notify_all();
+    }
+}

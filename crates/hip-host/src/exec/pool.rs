@@ -1,0 +1,60 @@
+//! The threads that help with launches.
+//!
+//! A launch never waits for a helper that has not started on it, so one long kernel cannot hold up
+//! another stream's.
+
+use std::num::NonZero;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Condvar, Mutex, Once, PoisonError, RwLock};
+use std::thread;
+
+use hip_platform::lock;
+use once_cell::sync::Lazy;
+
+/// Some work, until its owner takes it back. A helper holds the read lock while it works.
+type Offer = Arc<RwLock<Option<&'static (dyn Fn() + Sync)>>>;
+
+/// One entry for each helper that is wanted.
+static OFFERS: Mutex<Vec<Offer>> = Mutex::new(Vec::new());
+static OFFERED: Condvar = Condvar::new();
+
+pub(crate) fn cores() -> usize {
+    static CORES: Lazy<usize> = Lazy::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+    *CORES
+}
+
+/// Takes an offer back, once the helpers that are at it have finished.
+struct Withdrawal(Offer);
+
+impl Drop for Withdrawal {
+    fn drop(&mut self) {
+        lock(&OFFERS).retain(|offer| !Arc::ptr_eq(offer, &self.0));
+        *self.0.write().unwrap_or_else(PoisonError::into_inner) = None;
+    }
+}
+
+/// Runs `work` here, and on up to `helpers` other threads that are free meanwhile.
+pub(super) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
+    static START: Once = Once::new();
+    if helpers == 0 {
+        return work();
+    }
+    // With fewer threads than cores, launches are only slower.
+    START.call_once(|| (1..cores()).for_each(|_| drop(thread::Builder::new().name("hip-rs-core".into()).spawn(help))));
+    // SAFETY: the withdrawal ends every use of the reference before this function returns.
+    let lent = unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
+    let withdrawal = Withdrawal(Arc::new(RwLock::new(Some(lent))));
+    lock(&OFFERS).extend(std::iter::repeat_n(Arc::clone(&withdrawal.0), helpers));
+    OFFERED.notify_all();
+    work();
+}
+
+fn help() {
+    loop {
+        let offers = OFFERED.wait_while(lock(&OFFERS), |offers| offers.is_empty());
+        let offer = offers.unwrap_or_else(PoisonError::into_inner).remove(0);
+        if let Some(work) = *offer.read().unwrap_or_else(PoisonError::into_inner) {
+            let _ = panic::catch_unwind(AssertUnwindSafe(work));
+        }
+    }
+}

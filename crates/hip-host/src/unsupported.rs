@@ -1,0 +1,27 @@
+//! The entry points on a system that kernels cannot run on.
+
+use hip_sys::{LoadError, LoadErrorKind};
+
+fn refuse<T>() -> Result<T, LoadError> {
+    Err(LoadError::new(LoadErrorKind::NotFound, "the host platform needs Linux on x86-64 or AArch64"))
+}
+
+/// Fails on this system.
+pub fn load() -> Result<&'static hip_sys::Table, LoadError> {
+    refuse()
+}
+
+/// Fails on this system.
+pub fn load_rtc() -> Result<&'static hiprtc_sys::Table, LoadError> {
+    refuse()
+}
+
+/// Fails on this system.
+pub fn compiler_identity() -> Result<String, LoadError> {
+    refuse()
+}
+
+/// False, as there is no device on this system.
+pub fn is_checking(_ordinal: usize) -> bool {
+    false
+}
