@@ -1,1 +1,35 @@
-//! The HIP function tables, served by NVIDIA's CUDA driver and NVRTC.
+//! HIP over NVIDIA's CUDA driver and NVRTC, versions 12 and 13, loaded at run time.
+//!
+//! Programs reach it through `hip-core`. Raw handles are CUDA's own: a `hipStream_t` is a `CUstream`
+//! of the device's primary context, and can go to cuBLAS as it is.
+
+mod cuda;
+mod device;
+mod direct;
+mod driver;
+mod memory;
+mod properties;
+mod rtc;
+
+use std::path::Path;
+
+pub use hip_platform::take_error_detail;
+use hip_sys::{LoadError, Table};
+use once_cell::sync::Lazy;
+pub use rtc::{compiler_identity, load_rtc};
+
+/// Finds the CUDA driver, once, and gives HIP's functions over it.
+pub fn load() -> Result<&'static Table, LoadError> {
+    static TABLE: Lazy<Table> = Lazy::new(|| {
+        let mut table = Table::UNSUPPORTED;
+        let parts = [hip_platform::fill_error_entries, device::fill, direct::fill, memory::fill];
+        parts.iter().for_each(|fill| fill(&mut table));
+        table
+    });
+    driver::find().map(|_| &*TABLE)
+}
+
+/// The driver's file, if [`load`] finds it.
+pub fn library_path() -> Option<&'static Path> {
+    driver::find().ok().map(|driver| driver.file.path())
+}

@@ -1,0 +1,217 @@
+//! hiprtc over NVRTC, with a prelude that supplies HIP's kernel language.
+
+use std::env;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::path::PathBuf;
+
+use hip_loader::{Library, LoadError, LoadErrorKind, Search};
+use hip_platform::rtc::{self, Compiler, Request};
+use once_cell::sync::Lazy;
+
+type Program = *mut c_void;
+
+#[allow(non_snake_case, dead_code)]
+mod functions {
+    use super::{Program, c_char, c_int};
+
+    hip_loader::function_table! {
+        pub(super) struct Table;
+        absent: 1;
+        fn nvrtcVersion(major: *mut c_int, minor: *mut c_int) -> c_int;
+        fn nvrtcGetNumSupportedArchs(count: *mut c_int) -> c_int;
+        fn nvrtcGetSupportedArchs(all: *mut c_int) -> c_int;
+        fn nvrtcCreateProgram(
+            out: *mut Program, source: *const c_char, name: *const c_char, count: c_int,
+            texts: *const *const c_char, names: *const *const c_char
+        ) -> c_int;
+        fn nvrtcDestroyProgram(program: *mut Program) -> c_int;
+        fn nvrtcAddNameExpression(program: Program, expression: *const c_char) -> c_int;
+        fn nvrtcCompileProgram(program: Program, count: c_int, options: *const *const c_char) -> c_int;
+        fn nvrtcGetLoweredName(program: Program, expression: *const c_char, out: *mut *const c_char) -> c_int;
+        fn nvrtcGetProgramLogSize(program: Program, size: *mut usize) -> c_int;
+        fn nvrtcGetProgramLog(program: Program, out: *mut c_char) -> c_int;
+        fn nvrtcGetCUBINSize(program: Program, size: *mut usize) -> c_int;
+        fn nvrtcGetCUBIN(program: Program, out: *mut c_char) -> c_int;
+        fn nvrtcGetPTXSize(program: Program, size: *mut usize) -> c_int;
+        fn nvrtcGetPTX(program: Program, out: *mut c_char) -> c_int;
+    }
+}
+
+struct Nvrtc {
+    file: Library,
+    table: functions::Table,
+    version: (c_int, c_int),
+}
+
+static FOUND: Lazy<Result<Nvrtc, LoadError>> = Lazy::new(|| {
+    let stem = if cfg!(windows) { "nvrtc64" } else { "nvrtc" };
+    let search = Search::new(
+        stem,
+        &[13, 12],
+        "install NVRTC from CUDA 12 or 13, or set CUDA_PATH to where it is",
+    )
+    .prefer(["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).map(PathBuf::from))
+    .fall_back_to(["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from))
+    .fall_back_to_python("nvidia/cu13")
+    .fall_back_to_python("nvidia/cuda_nvrtc");
+    // A driver runs the code of its own major version, and of earlier ones.
+    let newest = crate::driver::find().map_or(c_int::MAX, |driver| driver.version / 1000);
+    // SAFETY: a library of this name is NVRTC, whose functions have these signatures.
+    unsafe {
+        search.find(|file| {
+            let file = file.identify("nvrtcVersion")?;
+            let (table, mut version) =
+                (functions::Table::from_symbols(|name| file.symbol(name)), (0, 0));
+            (table.nvrtcVersion)(&mut version.0, &mut version.1);
+            if !(12..=newest).contains(&version.0) {
+                let message = format!(
+                    "{} is NVRTC {}, which is before 12 or newer than the driver",
+                    file.path().display(),
+                    version.0
+                );
+                return Err(LoadError::new(LoadErrorKind::UnsupportedVersion, message));
+            }
+            Ok(Nvrtc { file, table, version })
+        })
+    }
+});
+
+/// Finds NVRTC, once, and gives hiprtc's functions over it.
+pub fn load_rtc() -> Result<&'static hiprtc_sys::Table, LoadError> {
+    static TABLE: Lazy<hiprtc_sys::Table> = Lazy::new(rtc::table::<Nvrtc>);
+    FOUND.as_ref().map(|_| &*TABLE).map_err(Clone::clone)
+}
+
+/// NVRTC's version and file.
+pub fn compiler_identity() -> Result<String, LoadError> {
+    let Nvrtc { file, version: (major, minor), .. } = FOUND.as_ref().map_err(Clone::clone)?;
+    Ok(format!(
+        "NVRTC {major}.{minor}, {}, driven by hip-nvidia {}",
+        hip_loader::fingerprint(file.path()),
+        env!("CARGO_PKG_VERSION")
+    ))
+}
+
+/// An option of hiprtc's, as NVRTC spells it. It always optimises.
+fn translate(option: &str) -> Option<&str> {
+    match option {
+        "-O0" | "-O1" | "-O2" | "-O3" | "-munsafe-fp-atomics" => None,
+        "-ffast-math" => Some("--use_fast_math"),
+        "-g" => Some("--generate-line-info"),
+        same => Some(same),
+    }
+}
+
+impl Nvrtc {
+    /// The option for a target, and whether it gives machine code. A GPU that is newer than the
+    /// compiler gets PTX, which its driver compiles.
+    fn architecture(&self, target: &str) -> (String, bool) {
+        let mut count = 0;
+        // SAFETY: the list has room for the count that NVRTC gave.
+        let newest = unsafe {
+            (self.table.nvrtcGetNumSupportedArchs)(&mut count);
+            let mut all = vec![0; count as usize];
+            (self.table.nvrtcGetSupportedArchs)(all.as_mut_ptr());
+            all.into_iter().max().unwrap_or(0)
+        };
+        match target.strip_prefix("sm_").and_then(|number| number.parse::<c_int>().ok()) {
+            Some(number) if number > newest => {
+                (format!("--gpu-architecture=compute_{newest}"), false)
+            }
+            _ => (format!("--gpu-architecture={target}"), true),
+        }
+    }
+
+    /// NVRTC opens its built-ins by a bare name, which fails outside the loader's path unless they are loaded.
+    fn load_built_ins(&self) {
+        static LOAD: std::sync::Once = std::sync::Once::new();
+        let search = Search::new("nvrtc-builtins", &[], "")
+            .prefer(self.file.path().parent().map(Into::into));
+        // SAFETY: a library of this name beside NVRTC is NVIDIA's.
+        LOAD.call_once(|| drop(unsafe { search.find(Ok) }));
+    }
+}
+
+impl Compiler for Nvrtc {
+    fn compile(request: &Request, log: &mut String) -> Option<(Vec<u8>, Vec<String>)> {
+        let (nvrtc, text) =
+            (FOUND.as_ref().ok()?, |bytes: &[u8]| CString::new(bytes).unwrap_or_default());
+        let Some((architecture, is_machine_code)) =
+            request.target.as_deref().map(|target| nvrtc.architecture(target))
+        else {
+            *log = "name the GPU with --offload-arch".to_owned();
+            return None;
+        };
+        nvrtc.load_built_ins();
+        let own = request.headers.iter().map(|(name, source)| (&**name, &**source));
+        let built_in = hip_headers::NVIDIA
+            .concat()
+            .into_iter()
+            .map(|(name, source)| (name, source.as_bytes()));
+        let headers: std::collections::HashMap<_, _> = built_in
+            .chain(own)
+            .map(|(name, source)| (text(name.as_bytes()), text(source)))
+            .collect();
+        let (names, texts): (Vec<_>, Vec<_>) =
+            headers.iter().map(|(name, source)| (name.as_ptr(), source.as_ptr())).unzip();
+        let source =
+            text(&[hip_headers::preamble(&request.name).as_bytes(), &request.source].concat());
+        let options = [&*architecture, "-default-device"]
+            .into_iter()
+            .chain(request.options.iter().filter_map(|option| translate(option)));
+        let options: Vec<_> = options.map(|option| text(option.as_bytes())).collect();
+        let pointers: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
+        let expressions: Vec<_> =
+            request.expressions.iter().map(|expression| text(expression.as_bytes())).collect();
+
+        let (table, mut program) = (&nvrtc.table, std::ptr::null_mut());
+        // SAFETY: every string and list outlives the program, each buffer has the size that NVRTC gave,
+        // and the program is destroyed once.
+        unsafe {
+            if (table.nvrtcCreateProgram)(
+                &mut program,
+                source.as_ptr(),
+                c"kernel.cu".as_ptr(),
+                names.len() as c_int,
+                texts.as_ptr(),
+                names.as_ptr(),
+            ) != 0
+            {
+                return None;
+            }
+            let read =
+                |measure: unsafe extern "C" fn(Program, *mut usize) -> c_int,
+                 copy: unsafe extern "C" fn(Program, *mut c_char) -> c_int| {
+                    let mut size = 0;
+                    let mut bytes = (measure(program, &mut size) == 0).then(|| vec![0u8; size])?;
+                    (size == 0 || copy(program, bytes.as_mut_ptr().cast()) == 0).then_some(bytes)
+                };
+            let lower = |expression: &CString| {
+                let mut symbol = std::ptr::null();
+                ((table.nvrtcGetLoweredName)(program, expression.as_ptr(), &mut symbol) == 0)
+                    .then(|| CStr::from_ptr(symbol).to_string_lossy().into_owned())
+            };
+            let is_compiled = expressions.iter().all(|expression| {
+                (table.nvrtcAddNameExpression)(program, expression.as_ptr()) == 0
+            }) && (table.nvrtcCompileProgram)(
+                program,
+                pointers.len() as c_int,
+                pointers.as_ptr(),
+            ) == 0;
+            *log = String::from_utf8_lossy(
+                &read(table.nvrtcGetProgramLogSize, table.nvrtcGetProgramLog).unwrap_or_default(),
+            )
+            .into_owned();
+            let image = match (is_compiled, is_machine_code) {
+                (false, _) => None,
+                (true, true) => read(table.nvrtcGetCUBINSize, table.nvrtcGetCUBIN),
+                (true, false) => read(table.nvrtcGetPTXSize, table.nvrtcGetPTX),
+            };
+            let compiled = image.and_then(|image| {
+                Some((image, expressions.iter().map(lower).collect::<Option<_>>()?))
+            });
+            (table.nvrtcDestroyProgram)(&mut program);
+            compiled
+        }
+    }
+}
