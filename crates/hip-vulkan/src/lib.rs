@@ -1,1 +1,85 @@
-//! The HIP function tables, served by Vulkan.
+//! HIP's streams, memory and launches over Vulkan 1.1 compute, for GPUs that ROCm and CUDA leave out.
+//!
+//! Programs reach it through `hip-core`'s `vulkan` feature. Kernels are SPIR-V, GLSL or WGSL. A launch's
+//! buffers go to the shader's bindings in order, and its scalars to the push constants.
+
+mod device;
+mod executor;
+mod memory;
+mod pipeline;
+mod rtc;
+
+use ash::vk;
+use hip_platform::Failure;
+use hip_platform::runtime::{self, Platform, System};
+pub use hip_platform::take_error_detail;
+use hip_sys::{LoadError, LoadErrorKind, Table, hipError_t};
+use once_cell::sync::{Lazy, OnceCell};
+pub use rtc::{compiler_identity, load_rtc};
+
+/// The newest version whose features are asked for.
+const API_VERSION: u32 = vk::API_VERSION_1_3;
+
+struct Vulkan;
+
+static SYSTEM: OnceCell<System> = OnceCell::new();
+
+impl Platform for Vulkan {
+    fn system() -> &'static System {
+        SYSTEM.wait()
+    }
+}
+
+/// Starts Vulkan, once, and gives HIP's functions over it. Real GPUs come before software ones.
+pub fn load() -> Result<&'static Table, LoadError> {
+    static TABLE: Lazy<Result<Table, LoadError>> = Lazy::new(|| {
+        start().map_err(|why| {
+            let message = format!(
+                "Vulkan did not start ({why}); install its loader and a driver, such as Mesa's"
+            );
+            LoadError::new(LoadErrorKind::NotFound, message)
+        })?;
+        Ok(runtime::table::<Vulkan>())
+    });
+    TABLE.as_ref().map_err(Clone::clone)
+}
+
+fn start() -> Result<(), Box<dyn std::error::Error>> {
+    // SAFETY: the system's Vulkan loader is trusted. It and the instance are never destroyed.
+    let (version, instance, found) = unsafe {
+        let entry = Box::leak(Box::new(ash::Entry::load()?));
+        let application =
+            vk::ApplicationInfo::default().engine_name(c"hip-rs").api_version(API_VERSION);
+        let instance = entry.create_instance(
+            &vk::InstanceCreateInfo::default().application_info(&application),
+            None,
+        )?;
+        let found = instance.enumerate_physical_devices()?;
+        (
+            entry.try_enumerate_instance_version()?.unwrap_or(vk::API_VERSION_1_0),
+            &*Box::leak(Box::new(instance)),
+            found,
+        )
+    };
+    let mut gpus: Vec<_> = found
+        .into_iter()
+        .filter_map(|physical| device::Gpu::describe(instance, physical))
+        .collect();
+    gpus.sort_by_key(device::Gpu::rank);
+    let system = SYSTEM.get_or_init(|| System::new(version.cast_signed()));
+    for gpu in gpus {
+        system.add_device(Box::new(&*Box::leak(Box::new(gpu))), None);
+    }
+    Ok(())
+}
+
+fn failure(error: vk::Result) -> Failure {
+    let code = match error {
+        vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
+        | vk::Result::ERROR_OUT_OF_HOST_MEMORY
+        | vk::Result::ERROR_TOO_MANY_OBJECTS => hipError_t::hipErrorOutOfMemory,
+        vk::Result::ERROR_DEVICE_LOST => hipError_t::hipErrorLaunchFailure,
+        _ => hipError_t::hipErrorUnknown,
+    };
+    Failure::new(code, format!("Vulkan says {error:?}"))
+}
