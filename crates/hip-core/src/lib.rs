@@ -1,1 +1,65 @@
-//! Safe HIP contexts, streams, memory, modules and graphs.
+//! Safe HIP: contexts, streams, memory, modules, graphs and futures, on AMD, NVIDIA or a CPU.
+//!
+//! Start from [`HipContext`]. Launches are in the `hip-launch` crate.
+//!
+//! ```
+//! use hip_core::HipContext;
+//!
+//! let ctx = HipContext::new(0)?;
+//! let stream = ctx.default_stream();
+//! let mut buffer = stream.clone_htod(&[1.0f32, 2.0, 3.0, 4.0])?;
+//! stream.memset_zeros(&mut buffer.slice_mut(2..))?;
+//! assert_eq!(stream.clone_dtoh(&buffer)?, [1.0, 2.0, 0.0, 0.0]);
+//! # Ok::<(), hip_core::HipError>(())
+//! ```
+//!
+//! Safe code cannot race on the device: each allocation knows which streams use which of its bytes,
+//! and new work waits for what it conflicts with. One-stream code pays no runtime call for that.
+//!
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `rtc` | yes | Compiling kernels, and the disk cache |
+//! | `nvidia` | yes | The NVIDIA platform |
+//! | `host` | yes | The CPU platform |
+//! | `vulkan` | no | The Vulkan platform |
+//! | `float8`, `float4` | no | Those crates' types as elements |
+
+mod completion;
+mod context;
+mod device;
+mod error;
+mod event;
+mod graph;
+mod memory;
+mod module;
+mod order;
+mod repr;
+pub mod result;
+#[cfg(feature = "rtc")]
+mod rtc;
+mod runtime;
+mod stream;
+mod sync;
+
+pub use completion::{Completion, Download};
+pub use context::{HipContext, LaunchLimits};
+pub use error::{ErrorKind, HipError, Refused};
+pub use event::{EventFlags, HipEvent};
+pub use graph::{CaptureStatus, HipGraph};
+pub use hip_code_object::{Param, ParamKind, Signature};
+pub use hip_sys as sys;
+pub use memory::{
+    Advice, Attachment, Copy2d, DevicePtr, DevicePtrMut, DeviceSlice, ExternalMemory, HipMemPool,
+    HipSlice, HipUnifiedSlice, HipView, HipViewMut, HostSlice, IpcHandle, Location, MemoryStats,
+    PinnedHostSlice, PoolStats, Staging,
+};
+pub use module::{HipFunction, HipModule, Hsaco};
+#[cfg(feature = "float4")]
+pub use repr::float4;
+pub use repr::{ArgValue, DeviceRepr, KernelArg, KernelArgMut, NullPtr, ValidAsZeroBits};
+#[cfg(feature = "rtc")]
+pub use rtc::{CompileOptions, Compiler};
+pub use runtime::{DeviceReport, Diagnosis, Platform, PlatformReport, Runtime, diagnose};
+pub use stream::{Access, HipStream};

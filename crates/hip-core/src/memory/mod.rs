@@ -1,0 +1,53 @@
+//! Device and host memory: allocation, views and copies.
+
+mod alloc;
+mod cache;
+mod copy;
+mod fill;
+mod host_access;
+mod pinned;
+mod pitched;
+mod pool;
+mod resource;
+mod sharing;
+mod slice;
+mod staging;
+mod traits;
+mod unified;
+
+pub use cache::MemoryStats;
+pub(crate) use cache::{Cache, Shelf};
+pub(crate) use host_access::GraphClaim;
+pub use pinned::PinnedHostSlice;
+pub use pitched::Copy2d;
+pub use pool::{HipMemPool, PoolStats};
+pub(crate) use resource::{Disposal, Memory, Resource};
+pub use sharing::{ExternalMemory, IpcHandle};
+pub use slice::{HipSlice, HipView, HipViewMut};
+pub(crate) use staging::Stager;
+pub use staging::Staging;
+pub use traits::{DevicePtr, DevicePtrMut, DeviceSlice, HostSlice};
+pub use unified::{Advice, Attachment, HipUnifiedSlice, Location};
+
+use crate::error::{ErrorKind, HipError, Result};
+
+/// Every allocation starts at a multiple of this.
+const ALIGNMENT: usize = 256;
+
+/// The bytes in `len` elements.
+#[inline]
+pub(crate) fn size_of_elements<T>(len: usize) -> Result<usize> {
+    let name = std::any::type_name::<T>;
+    if size_of::<T>() == 0 || align_of::<T>() > ALIGNMENT {
+        return Err(HipError::invalid(format!(
+            "a buffer cannot hold {}: an element needs a size above 0 and an alignment of at most {ALIGNMENT}",
+            name()
+        )));
+    }
+    len.checked_mul(size_of::<T>()).filter(|&size| size <= isize::MAX as usize / 2).ok_or_else(
+        || {
+            let message = format!("{len} elements of {} are more than any memory holds", name());
+            HipError::new(ErrorKind::OutOfMemory, message)
+        },
+    )
+}

@@ -1,0 +1,31 @@
+//! Events. An event may be queried or waited for only while the stream of its latest record lives.
+
+use hip_sys::{hipEvent_t, hipStream_t};
+
+use crate::{HipError, Runtime};
+
+calls! {
+    /// Makes an event on the current device.
+    fn create(flags: u32) -> (event: hipEvent_t) = hipEventCreateWithFlags(&mut event, flags);
+}
+
+calls!(unsafe {
+    /// Destroys an event. Waits that are already enqueued still hold.
+    fn destroy(event: hipEvent_t) = hipEventDestroy(event);
+    /// Places the event after the stream's work so far.
+    fn record(event: hipEvent_t, stream: hipStream_t) = hipEventRecord(event, stream);
+    /// Blocks until the event has passed.
+    fn synchronize(event: hipEvent_t) = hipEventSynchronize(event);
+    /// The milliseconds between two timed events that have passed.
+    fn elapsed(start: hipEvent_t, end: hipEvent_t) -> (ms: f32) = hipEventElapsedTime(&mut ms, start, end);
+});
+
+/// Whether the event has passed.
+///
+/// # Safety
+///
+/// The event, and the stream of its latest record, must be live and come from `runtime`.
+pub unsafe fn query(runtime: &Runtime, event: hipEvent_t) -> Result<bool, HipError> {
+    // SAFETY: passed on to the caller.
+    super::is_ready(runtime, "hipEventQuery", unsafe { (runtime.table().hipEventQuery)(event) })
+}

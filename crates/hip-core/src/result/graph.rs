@@ -1,0 +1,29 @@
+//! Stream capture and graphs.
+
+use hip_sys::{
+    hipGraph_t, hipGraphExec_t, hipGraphExecUpdateResult, hipGraphNode_t, hipStream_t,
+    hipStreamCaptureMode, hipStreamCaptureStatus,
+};
+
+calls!(unsafe {
+    /// Starts recording a stream's work instead of running it.
+    fn begin_capture(stream: hipStream_t, mode: hipStreamCaptureMode) = hipStreamBeginCapture(stream, mode);
+    /// Ends a capture. Call it once, whether it succeeds or not.
+    fn end_capture(stream: hipStream_t) -> (graph: hipGraph_t) = hipStreamEndCapture(stream, &mut graph);
+    /// Whether a stream is capturing.
+    fn capture_status(stream: hipStream_t) -> (status: hipStreamCaptureStatus) =
+        hipStreamIsCapturing(stream, &mut status);
+    /// Destroys a graph.
+    fn destroy(graph: hipGraph_t) = hipGraphDestroy(graph);
+    /// Makes a graph launchable.
+    fn instantiate(graph: hipGraph_t) -> (exec: hipGraphExec_t) = hipGraphInstantiateWithFlags(&mut exec, graph, 0);
+    /// Destroys a launchable graph.
+    fn exec_destroy(exec: hipGraphExec_t) = hipGraphExecDestroy(exec);
+    /// Takes the parameters of a graph of the same shape.
+    fn exec_update(exec: hipGraphExec_t, graph: hipGraph_t) -> (node: hipGraphNode_t, outcome: hipGraphExecUpdateResult) =
+        hipGraphExecUpdate(exec, graph, &mut node, &mut outcome);
+    /// Does the first launch's set-up ahead of time.
+    fn upload(exec: hipGraphExec_t, stream: hipStream_t) = hipGraphUpload(exec, stream);
+    /// Replays a graph.
+    fn launch(exec: hipGraphExec_t, stream: hipStream_t) = hipGraphLaunch(exec, stream);
+});

@@ -1,0 +1,212 @@
+//! Compiled kernels on disk. The cache can only ever save time: any trouble with it is a miss.
+//!
+//! An entry is a checksum, then length-prefixed fields: the code, the log, and each name expression
+//! with its symbol. It is written to a temporary file and renamed.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+use std::{env, fs};
+
+use blake2b_simd::Params;
+
+use super::CompileOptions;
+use super::includes::{PATH_VARIABLES, files_read_by};
+use super::program::{Job, Output};
+use crate::error::{HipError, Result};
+use crate::runtime::Toolchain;
+
+const DEFAULT_SIZE: u64 = 1 << 30;
+const HASH_LEN: usize = 32;
+const ENTRY_SUFFIX: &str = ".kernel";
+const PARTIAL_SUFFIX: &str = ".kernel-partial";
+/// A partial entry this old belongs to a writer that was killed.
+const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
+/// Variables, besides the include paths, that change what a compiler does.
+const COMPILER_VARIABLES: [&str; 3] = [
+    "HIPRTC_COMPILE_OPTIONS_APPEND",
+    "HIPRTC_LINK_OPTIONS_APPEND",
+    "AMD_COMGR_DRIVER_OPTIONS_APPEND",
+];
+
+fn hash(bytes: &[u8]) -> blake2b_simd::Hash {
+    Params::new().hash_length(HASH_LEN).hash(bytes)
+}
+
+fn join_fields<'a>(fields: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
+    fields.into_iter().fold(Vec::new(), |mut joined, field| {
+        joined.extend((field.len() as u64).to_le_bytes());
+        joined.extend(field);
+        joined
+    })
+}
+
+fn split_fields(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let (len, rest) = bytes.split_first_chunk()?;
+        let field;
+        (field, bytes) = rest.split_at_checked(u64::from_le_bytes(*len).try_into().ok()?)?;
+        Some(field)
+    })
+}
+
+/// The entry's name, or `None` if the result could depend on something unseen.
+pub(super) fn key(job: &Job, compiler: &str, toolchain: &Toolchain) -> Option<String> {
+    let files = files_read_by(job)?;
+    let variables = PATH_VARIABLES
+        .iter()
+        .chain(&COMPILER_VARIABLES)
+        .map(|name| env::var_os(name).unwrap_or_default());
+    let variables: Vec<_> = variables.collect();
+    let built_in = toolchain.headers.concat();
+    let groups = [
+        join_fields([
+            env!("CARGO_PKG_VERSION").as_bytes(),
+            compiler.as_bytes(),
+            job.file.as_bytes(),
+            &job.prelude,
+            job.source.as_bytes(),
+        ]),
+        join_fields(job.arguments.iter().map(|argument| argument.as_bytes())),
+        join_fields(job.expressions.iter().map(|expression| expression.as_bytes())),
+        join_fields(job.headers.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()])),
+        join_fields(built_in.iter().map(|(_, text)| text.as_bytes())),
+        join_fields(
+            files.iter().flat_map(|(path, text)| [path.as_os_str().as_encoded_bytes(), text]),
+        ),
+        join_fields(variables.iter().map(|value| value.as_encoded_bytes())),
+    ];
+    Some(format!("{}{ENTRY_SUFFIX}", hash(&join_fields(groups.iter().map(Vec::as_slice))).to_hex()))
+}
+
+pub(super) struct DiskCache {
+    folder: PathBuf,
+    bound: u64,
+}
+
+/// Reads a variable that may be unset or empty.
+fn setting<T>(
+    name: &str,
+    expected: &str,
+    parse: impl FnOnce(&str) -> Option<T>,
+) -> Result<Option<T>> {
+    let text = env::var_os(name).unwrap_or_default().to_string_lossy().trim().to_ascii_lowercase();
+    let parsed = (!text.is_empty()).then(|| parse(&text));
+    parsed
+        .map(|value| {
+            value.ok_or_else(|| {
+                HipError::invalid(format!("{name} must be {expected}, not {text:?}"))
+            })
+        })
+        .transpose()
+}
+
+impl DiskCache {
+    /// The cache, unless it is switched off or its folder is unusable.
+    pub(super) fn for_options(options: &CompileOptions) -> Result<Option<Self>> {
+        let is_on = setting("HIP_RS_CACHE", "0 or 1", |text| match text {
+            "0" | "off" | "false" => Some(false),
+            "1" | "on" | "true" => Some(true),
+            _ => None,
+        })?;
+        let bound = setting("HIP_RS_CACHE_SIZE", "a number of bytes", |text| text.parse().ok())?;
+        if options.cache.or(is_on) == Some(false) {
+            return Ok(None);
+        }
+        let named =
+            env::var_os("HIP_RS_CACHE_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        let folder =
+            options.cache_dir.clone().or(named).or_else(|| Some(dirs::cache_dir()?.join("hip-rs")));
+        let cache = folder.map(|folder| Self {
+            folder,
+            bound: options.cache_size.or(bound).unwrap_or(DEFAULT_SIZE),
+        });
+        Ok(cache.filter(|cache| cache.open().inspect_err(|error| cache.note(error)).is_ok()))
+    }
+
+    fn note(&self, error: &io::Error) {
+        log::info!("not using the kernel cache in {}: {error}", self.folder.display());
+    }
+
+    /// Entries are code that will be run, so nobody else may be able to plant one.
+    #[cfg(unix)]
+    fn open(&self) -> io::Result<()> {
+        use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
+        let metadata = self.folder.metadata()?;
+        // SAFETY: the call has no arguments and cannot fail.
+        if metadata.uid() != unsafe { libc::geteuid() } || metadata.mode() & 0o022 != 0 {
+            return Err(io::Error::other("other users can write the folder"));
+        }
+        Ok(())
+    }
+
+    #[cfg(not(unix))]
+    fn open(&self) -> io::Result<()> {
+        fs::create_dir_all(&self.folder)
+    }
+
+    pub(super) fn load(&self, key: &str) -> Option<Output> {
+        let path = self.folder.join(key);
+        let bytes = fs::read(&path).ok()?;
+        let (_, payload) =
+            bytes.split_at_checked(HASH_LEN).filter(|(sum, payload)| hash(payload) == **sum)?;
+        // The time of last use decides what is evicted.
+        let _ = fs::File::options()
+            .write(true)
+            .open(path)
+            .and_then(|file| file.set_modified(SystemTime::now()));
+        let mut fields = split_fields(payload);
+        let code = fields.next()?.to_vec();
+        let mut texts = fields.map(|field| String::from_utf8_lossy(field).into_owned());
+        let log = texts.next()?;
+        Some(Output {
+            code,
+            log,
+            names: std::iter::from_fn(|| texts.next().zip(texts.next())).collect(),
+        })
+    }
+
+    pub(super) fn store(&self, key: &str, output: &Output) {
+        let names = output
+            .names
+            .iter()
+            .flat_map(|(expression, symbol)| [expression.as_bytes(), symbol.as_bytes()]);
+        let payload = join_fields([&output.code, output.log.as_bytes()].into_iter().chain(names));
+        let write = || {
+            let mut file =
+                tempfile::Builder::new().suffix(PARTIAL_SUFFIX).tempfile_in(&self.folder)?;
+            file.write_all(&[hash(&payload).as_bytes(), &payload].concat())?;
+            file.persist(self.folder.join(key))?;
+            self.evict()
+        };
+        write().unwrap_or_else(|error| self.note(&error));
+    }
+
+    /// Removes the entries used longest ago, down to the bound. Files that are not ours stay.
+    fn evict(&self) -> io::Result<()> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(&self.folder)?.flatten() {
+            // Another process may be evicting too.
+            let Ok(metadata) = entry.metadata() else { continue };
+            let (name, used) =
+                (entry.file_name().to_string_lossy().into_owned(), metadata.modified()?);
+            if name.strip_suffix(ENTRY_SUFFIX).is_some_and(|stem| stem.len() == 2 * HASH_LEN) {
+                entries.push((used, metadata.len(), entry.path()));
+            } else if name.ends_with(PARTIAL_SUFFIX)
+                && used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)
+            {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+        entries.sort();
+        let mut total = 0;
+        for (_, size, path) in entries.into_iter().rev() {
+            total += size;
+            if total > self.bound {
+                let _ = fs::remove_file(path);
+            }
+        }
+        Ok(())
+    }
+}

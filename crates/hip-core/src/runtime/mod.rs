@@ -1,0 +1,155 @@
+//! Loaded runtimes, and the choice between them. No code outside this module names a platform.
+
+mod choose;
+#[cfg(feature = "rtc")]
+mod compilers;
+mod doctor;
+mod platform;
+mod system;
+
+use std::collections::HashMap;
+use std::ffi::{CStr, c_char};
+use std::fmt;
+use std::sync::Mutex;
+
+use hip_sys::{Table, hipError_t};
+use once_cell::sync::OnceCell;
+
+#[cfg(feature = "rtc")]
+pub(crate) use compilers::Toolchain;
+pub use doctor::{DeviceReport, Diagnosis, PlatformReport, diagnose};
+use platform::Hooks;
+pub use platform::Platform;
+
+use crate::device::{CaptureGate, Device};
+use crate::error::{ErrorKind, HipError, Result};
+use crate::result;
+use crate::sync::lock;
+
+/// One platform's function table, loaded for the rest of the process.
+///
+/// The functions of [`result`] take one. Most programs only need [`HipContext`](crate::HipContext).
+pub struct Runtime {
+    platform: Platform,
+    table: &'static Table,
+    hooks: Hooks,
+    devices: Mutex<HashMap<usize, &'static Device>>,
+    /// `hipDeviceSynchronize` breaks the captures of every device.
+    pub(crate) captures: CaptureGate,
+}
+
+impl Runtime {
+    /// The runtime that `HIP_PLATFORM` names; without it, the first of AMD, NVIDIA and the host
+    /// that has a device. The choice is made once.
+    pub fn chosen() -> Result<&'static Self> {
+        static CHOSEN: OnceCell<&'static Runtime> = OnceCell::new();
+        CHOSEN.get_or_try_init(choose::for_process).copied()
+    }
+
+    /// Loads a platform's runtime, with no fallback.
+    pub fn get(platform: Platform) -> Result<&'static Self> {
+        static LOADED: [OnceCell<Runtime>; Platform::ALL.len()] =
+            [const { OnceCell::new() }; Platform::ALL.len()];
+        LOADED[platform as usize].get_or_try_init(|| {
+            let hooks = platform.hooks()?;
+            Ok(Self::new(platform, (hooks.load)()?, hooks))
+        })
+    }
+
+    /// Makes a runtime of the caller's own table, such as one that traces calls or one from
+    /// [`hip_sys::load_from`]. It reports itself as `platform`. The runtime is never freed.
+    ///
+    /// # Safety
+    ///
+    /// Each entry must do what HIP documents for it, or fail without effect.
+    pub unsafe fn from_table(platform: Platform, table: &'static Table) -> &'static Self {
+        Box::leak(Box::new(Self::new(platform, table, platform.hooks().unwrap_or(Hooks::AMD))))
+    }
+
+    fn new(platform: Platform, table: &'static Table, hooks: Hooks) -> Self {
+        Self { platform, table, hooks, devices: Mutex::default(), captures: CaptureGate::default() }
+    }
+
+    /// The platform that serves this runtime.
+    pub fn platform(&self) -> Platform {
+        self.platform
+    }
+
+    /// The raw functions. Handles from this runtime must go to this table: the free functions of
+    /// [`hip_sys`] always call AMD's library.
+    #[inline]
+    pub fn table(&self) -> &'static Table {
+        self.table
+    }
+
+    /// The number of devices, which is 0 where there is none.
+    pub fn device_count(&self) -> Result<usize> {
+        match result::init(self).and_then(|()| result::device::count(self)) {
+            Err(error) if error.code() == Some(hipError_t::hipErrorNoDevice) => Ok(0),
+            counted => Ok(counted? as usize),
+        }
+    }
+
+    /// Turns the code that a raw function of this runtime just returned into a `Result`.
+    #[inline]
+    pub fn check(&self, call: &'static str, code: hipError_t) -> Result<()> {
+        if code == hipError_t::hipSuccess { Ok(()) } else { Err(self.describe(call, code)) }
+    }
+
+    #[cold]
+    fn describe(&self, call: &'static str, code: hipError_t) -> HipError {
+        let detail = (self.hooks.take_error_detail)();
+        let text = |lookup: unsafe extern "C" fn(hipError_t) -> *const c_char| {
+            // SAFETY: both lookups take any code, and give null or a static C string.
+            let text = unsafe { lookup(code).as_ref().map(|first| CStr::from_ptr(first)) };
+            text.unwrap_or(c"unknown").to_string_lossy().into_owned()
+        };
+        let (name, meaning) =
+            (text(self.table.hipGetErrorName), text(self.table.hipGetErrorString));
+        // Left in the thread's last-error slot, the code would fail another library's next check.
+        // SAFETY: the call has no arguments.
+        let _ = unsafe { (self.table.hipGetLastError)() };
+        let text = match detail {
+            Some(detail) => format!("{meaning} ({name}): {detail}"),
+            None if code == hipError_t::hipErrorNotSupported => {
+                format!("the {} platform does not support this here ({name})", self.platform)
+            }
+            None => format!("{meaning} ({name})"),
+        };
+        HipError::from_call(call, code, &text)
+    }
+
+    /// Whether the device guards each allocation, which rounding and caching would defeat.
+    pub(crate) fn checks_memory(&self, ordinal: usize) -> bool {
+        (self.hooks.checks_memory)(ordinal)
+    }
+
+    /// The one shared state of a device.
+    pub(crate) fn device(&'static self, ordinal: usize) -> Result<&'static Device> {
+        let mut devices = lock(&self.devices);
+        if let Some(device) = devices.get(&ordinal) {
+            return Ok(device);
+        }
+        let count = self.device_count()?;
+        if ordinal >= count {
+            let platform = self.platform;
+            let mut message =
+                format!("there is no device {ordinal}: the {platform} platform has {count}");
+            if count == 0 {
+                for trouble in system::System::current().troubles(platform, &Ok(0)) {
+                    message += &format!("; {trouble}");
+                }
+            }
+            return Err(HipError::new(ErrorKind::NoDevice, message));
+        }
+        let device = Box::leak(Box::new(Device::open(self, ordinal as i32)?));
+        devices.insert(ordinal, device);
+        Ok(device)
+    }
+}
+
+impl fmt::Debug for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Runtime").field(&self.platform).finish()
+    }
+}

@@ -1,0 +1,168 @@
+//! The platforms, and the entry points of each.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use hip_sys::{LoadError, Table};
+
+use crate::error::{ErrorKind, HipError, Result};
+
+/// An implementation of HIP.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Platform {
+    /// AMD's runtime, `libamdhip64`.
+    Amd,
+    /// NVIDIA's CUDA driver. Needs the `nvidia` feature.
+    Nvidia,
+    /// The CPU. Needs the `host` feature.
+    Host,
+    /// Any Vulkan device, with kernels in SPIR-V, GLSL or WGSL. Needs the `vulkan` feature.
+    Vulkan,
+}
+
+/// What a platform's crate offers beside its table.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Hooks {
+    pub(super) load: fn() -> Result<&'static Table, LoadError>,
+    pub(super) library_path: fn() -> Option<PathBuf>,
+    pub(super) take_error_detail: fn() -> Option<String>,
+    pub(super) checks_memory: fn(usize) -> bool,
+}
+
+impl Hooks {
+    pub(super) const AMD: Self = Self {
+        load: hip_sys::load,
+        library_path: || hip_sys::library().ok().map(|library| Path::to_owned(library.path())),
+        take_error_detail: || None,
+        checks_memory: |_| false,
+    };
+}
+
+impl Platform {
+    /// Every platform, enabled in this build or not.
+    pub const ALL: &[Self] = &[Self::Amd, Self::Nvidia, Self::Host, Self::Vulkan];
+
+    /// The platforms tried, in order, when none is asked for.
+    pub(super) const GPUS: [Self; 2] = [Self::Amd, Self::Nvidia];
+    pub(super) const LAST_RESORT: Self = Self::Host;
+
+    /// The platform's value of `HIP_PLATFORM`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Amd => "amd",
+            Self::Nvidia => "nvidia",
+            Self::Host => "host",
+            Self::Vulkan => "vulkan",
+        }
+    }
+
+    pub(super) fn hooks(self) -> Result<Hooks> {
+        let hooks = match self {
+            Self::Amd => Some(Hooks::AMD),
+            #[cfg(feature = "nvidia")]
+            Self::Nvidia => Some(Hooks {
+                load: hip_nvidia::load,
+                library_path: || hip_nvidia::library_path().map(Path::to_owned),
+                take_error_detail: hip_nvidia::take_error_detail,
+                checks_memory: |_| false,
+            }),
+            #[cfg(feature = "host")]
+            Self::Host => Some(Hooks {
+                load: hip_host::load,
+                library_path: || None,
+                take_error_detail: hip_host::take_error_detail,
+                checks_memory: hip_host::is_checking,
+            }),
+            #[cfg(feature = "vulkan")]
+            Self::Vulkan => Some(Hooks {
+                load: hip_vulkan::load,
+                library_path: || None,
+                take_error_detail: hip_vulkan::take_error_detail,
+                checks_memory: |_| false,
+            }),
+            #[cfg(not(all(feature = "nvidia", feature = "host", feature = "vulkan")))]
+            _ => None,
+        };
+        hooks.ok_or_else(|| self.not_built())
+    }
+
+    /// A runtime's version number as people write it.
+    pub(super) fn spell_version(self, number: i32) -> String {
+        match self {
+            Self::Amd | Self::Host => format!(
+                "HIP {}.{}.{}",
+                number / 10_000_000,
+                number / 100_000 % 100,
+                number % 100_000
+            ),
+            Self::Nvidia => format!("CUDA {}.{}", number / 1000, number % 1000 / 10),
+            Self::Vulkan => format!("Vulkan {}.{}", number >> 22, number >> 12 & 0x3ff),
+        }
+    }
+
+    pub(super) fn not_built(self) -> HipError {
+        HipError::new(
+            ErrorKind::Unsupported,
+            format!(
+                "this program was built without the {self} platform; enable hip-core's `{self}` feature"
+            ),
+        )
+    }
+
+    /// What the system shows of a platform's GPUs, whether its runtime works or not.
+    pub(super) fn hardware(self) -> Option<Hardware> {
+        match self {
+            Self::Amd => Some(Hardware {
+                pci_vendor: "0x1002",
+                device_file: "dev/kfd",
+                install: "install ROCm 6 or 7, or set ROCM_PATH to where it is",
+                grant: "add your user to the `render` and `video` groups and log in again",
+                filters: &["HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"],
+            }),
+            Self::Nvidia => Some(Hardware {
+                pci_vendor: "0x10de",
+                device_file: "dev/nvidiactl",
+                install: "install NVIDIA's driver, for CUDA 12 or later",
+                grant: "give your user read and write access to /dev/nvidia*",
+                filters: &["CUDA_VISIBLE_DEVICES"],
+            }),
+            Self::Host | Self::Vulkan => None,
+        }
+    }
+}
+
+/// Where a vendor's GPUs show up, and the remedies for the usual troubles with them.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Hardware {
+    pub(super) pci_vendor: &'static str,
+    pub(super) device_file: &'static str,
+    pub(super) install: &'static str,
+    pub(super) grant: &'static str,
+    /// The variables that hide GPUs from the runtime.
+    pub(super) filters: &'static [&'static str],
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Platform {
+    type Err = HipError;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let known = Self::ALL.iter().copied();
+        known.clone().find(|platform| platform.name().eq_ignore_ascii_case(name.trim())).ok_or_else(
+            || {
+                let names: Vec<_> = known.map(Self::name).collect();
+                HipError::invalid(format!(
+                    "{name:?} is not a platform; use one of {}",
+                    names.join(", ")
+                ))
+            },
+        )
+    }
+}
