@@ -1,0 +1,164 @@
+//! What a launch must satisfy. Each error names the kernel, the value and the limit.
+
+use std::fmt;
+
+use hip_core::{ErrorKind, HipError, HipFunction, ParamKind, Signature};
+
+use crate::LaunchConfig;
+
+/// What can be told of an argument from its type.
+#[derive(Debug, Clone, Copy)]
+pub struct Shape {
+    pub(crate) size: usize,
+    pub(crate) is_pointer: bool,
+    pub(crate) type_name: &'static str,
+}
+
+impl Shape {
+    #[inline]
+    pub(crate) fn value(size: usize, type_name: &'static str) -> Self {
+        Self { size, is_pointer: false, type_name }
+    }
+
+    #[inline]
+    pub(crate) fn pointer(type_name: &'static str) -> Self {
+        Self { size: size_of::<usize>(), is_pointer: true, type_name }
+    }
+
+    /// Callers pass null, and addresses from elsewhere, as integers.
+    fn can_be_address(&self) -> bool {
+        self.is_pointer || ["u64", "i64", "usize", "isize"].contains(&self.type_name)
+    }
+
+    /// The type's name without its modules.
+    fn short_name(&self) -> String {
+        let words = self.type_name.split_inclusive(['<', '[', ' ']);
+        words.filter_map(|word| word.rsplit("::").next()).collect()
+    }
+}
+
+#[cold]
+pub(crate) fn refuse(function: &HipFunction, why: fmt::Arguments<'_>) -> HipError {
+    HipError::new(ErrorKind::InvalidLaunch, format!("{}: {why}", function.name()))
+}
+
+#[inline]
+pub(crate) fn arguments(
+    function: &HipFunction,
+    signature: &Signature,
+    given: impl ExactSizeIterator<Item = Shape>,
+) -> Result<(), HipError> {
+    let (count, expected) = (given.len(), signature.params().len());
+    if count != expected {
+        return Err(refuse(
+            function,
+            format_args!("{count} arguments were given, but the kernel takes {expected}"),
+        ));
+    }
+    for ((shape, param), number) in given.zip(signature.params()).zip(1..) {
+        let (is, takes) = match param.kind() {
+            ParamKind::Pointer if !shape.can_be_address() => {
+                ("a value".to_owned(), "a pointer".to_owned())
+            }
+            ParamKind::Value if shape.is_pointer => {
+                ("a pointer".to_owned(), format!("a value of {} bytes", param.size()))
+            }
+            _ if shape.size != param.size() => {
+                (format!("{} bytes", shape.size), param.size().to_string())
+            }
+            _ => continue,
+        };
+        let name = shape.short_name();
+        return Err(refuse(
+            function,
+            format_args!("argument {number} is {is} ({name}), but the kernel takes {takes}"),
+        ));
+    }
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn config(function: &HipFunction, config: &LaunchConfig) -> Result<(), HipError> {
+    let limits = function.context().launch_limits();
+    let [grid, block, most_blocks, most_threads] =
+        [config.grid_dim, config.block_dim, limits.max_grid_dim, limits.max_block_dim]
+            .map(<[u32; 3]>::from);
+    let fail = |why: fmt::Arguments<'_>| Err(refuse(function, why));
+
+    if let Some(required) = function.signature().and_then(Signature::required_block_dim)
+        && required != config.block_dim
+    {
+        return fail(format_args!(
+            "the block is {:?}, but the kernel was built for {required:?}",
+            config.block_dim
+        ));
+    }
+    for (index, axis) in ["x", "y", "z"].into_iter().enumerate() {
+        let (blocks, threads) = (grid[index], block[index]);
+        if threads == 0 || threads > most_threads[index] {
+            return fail(format_args!(
+                "the block's {axis} is {threads}, but the device takes 1 to {}",
+                most_threads[index]
+            ));
+        }
+        if blocks > most_blocks[index] {
+            return fail(format_args!(
+                "the grid's {axis} is {blocks}, but the device's limit is {}",
+                most_blocks[index]
+            ));
+        }
+        if blocks.checked_mul(threads).is_none() {
+            return fail(format_args!(
+                "{blocks} blocks of {threads} threads in {axis} pass the limit of {} threads",
+                u32::MAX
+            ));
+        }
+    }
+    let threads = block.into_iter().map(u64::from).product::<u64>();
+    let (most, device_most) = (function.max_threads_per_block(), limits.max_threads_per_block);
+    if threads > most.min(device_most).into() {
+        let (limit, whose) = if most < device_most {
+            (most, "kernel's launch bounds or registers allow")
+        } else {
+            (device_most, "device allows")
+        };
+        return fail(format_args!("the block has {threads} threads, but the {whose} {limit}"));
+    }
+    let (fixed, dynamic, most) = (
+        function.shared_size_bytes(),
+        config.shared_mem_bytes as usize,
+        limits.max_shared_mem_bytes,
+    );
+    if fixed + dynamic > most {
+        return fail(format_args!(
+            "{dynamic} dynamic and {fixed} static bytes of shared memory pass the device's limit of {most}"
+        ));
+    }
+    Ok(())
+}
+
+/// A cooperative launch's blocks must all be running at once.
+pub(crate) fn residency(function: &HipFunction, config: &LaunchConfig) -> Result<(), HipError> {
+    let properties = function.context().properties();
+    if properties.cooperativeLaunch == 0 {
+        let message =
+            format!("{}: {:?} has no cooperative launches", function.name(), function.context());
+        return Err(HipError::new(ErrorKind::Unsupported, message));
+    }
+    let (x, y, z) = config.block_dim;
+    let each = function.occupancy_max_active_blocks_per_multiprocessor(
+        x * y * z,
+        config.shared_mem_bytes as usize,
+    )?;
+    let most = u128::from(each) * u128::from(properties.multiProcessorCount.cast_unsigned());
+    let blocks: u128 = <[u32; 3]>::from(config.grid_dim).into_iter().map(u128::from).product();
+    if blocks > most {
+        return Err(refuse(
+            function,
+            format_args!(
+                "a cooperative grid of {blocks} blocks passes the {most} that can run at once"
+            ),
+        ));
+    }
+    Ok(())
+}

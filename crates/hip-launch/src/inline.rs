@@ -1,0 +1,61 @@
+//! A list that stays on the stack while it is short.
+
+use std::mem::MaybeUninit;
+use std::ops::{Deref, DerefMut};
+
+/// Unlike `SmallVec` it has no `Drop` of its own, which would keep its elements' borrows alive to the
+/// end of the scope.
+pub(crate) struct InlineVec<T: Copy, const N: usize> {
+    len: usize,
+    inline: [MaybeUninit<T>; N],
+    /// All the elements, once there are more than `N`.
+    spilled: Vec<T>,
+}
+
+impl<T: Copy, const N: usize> InlineVec<T, N> {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self { len: 0, inline: [const { MaybeUninit::uninit() }; N], spilled: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, value: T) {
+        match self.inline.get_mut(self.len) {
+            Some(slot) => *slot = MaybeUninit::new(value),
+            None => self.spill(value),
+        }
+        self.len += 1;
+    }
+
+    #[cold]
+    fn spill(&mut self, value: T) {
+        if self.len == N {
+            self.spilled = self.to_vec();
+        }
+        self.spilled.push(value);
+    }
+}
+
+impl<T: Copy, const N: usize> Deref for InlineVec<T, N> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        if self.len > N {
+            return &self.spilled;
+        }
+        // SAFETY: the first `len` slots have been written.
+        unsafe { std::slice::from_raw_parts(self.inline.as_ptr().cast(), self.len) }
+    }
+}
+
+impl<T: Copy, const N: usize> DerefMut for InlineVec<T, N> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        if self.len > N {
+            return &mut self.spilled;
+        }
+        // SAFETY: the first `len` slots have been written.
+        unsafe { std::slice::from_raw_parts_mut(self.inline.as_mut_ptr().cast(), self.len) }
+    }
+}
