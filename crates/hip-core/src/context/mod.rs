@@ -149,11 +149,10 @@ impl HipContext {
             let message = "the context is in use; drop its streams, buffers and modules first";
             HipError::new(ErrorKind::InUse, message)
         })?);
-        // Memory of other devices may still name this one's streams as its users.
+        // A stream that could not be waited for is still on the retire list, with handles behind it.
         if !device.timelines().is_empty() {
-            let message = "the device's streams are still referred to: it has faulted, or they \
-                           used memory of another device, whose context must be dropped first";
-            return Err(HipError::new(ErrorKind::InUse, message));
+            let message = "the device has faulted, and only a new process can use it again";
+            return Err(HipError::new(ErrorKind::DeviceFault, message));
         }
         lock(&device.peers).clear();
         // SAFETY: this library holds no handle of the device now, and the caller vouches for the rest.

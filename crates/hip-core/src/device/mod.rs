@@ -6,6 +6,8 @@ mod retire;
 mod thread;
 
 use std::collections::HashSet;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
 
 pub(crate) use gate::CaptureGate;
@@ -31,6 +33,8 @@ pub(crate) struct Device {
     pub(crate) captures: CaptureGate,
     /// The devices whose memory this one's kernels may use.
     pub(crate) peers: Mutex<HashSet<i32>>,
+    /// How many streams can take work.
+    pub(crate) lanes: AtomicUsize,
     timelines: Mutex<Vec<Weak<Timeline>>>,
     retired: retire::Retired,
     /// The first failure that had no caller to return to.
@@ -50,6 +54,7 @@ impl Device {
             properties: Shared(properties),
             captures: CaptureGate::default(),
             peers: Mutex::default(),
+            lanes: AtomicUsize::new(0),
             timelines: Mutex::default(),
             retired: retire::Retired::default(),
             deferred: Mutex::default(),
@@ -95,16 +100,19 @@ impl Device {
     pub(crate) fn register(&self, timeline: &Arc<Timeline>) {
         let mut timelines = lock(&self.timelines);
         timelines.retain(|timeline| timeline.strong_count() > 0);
+        
         timelines.push(Arc::downgrade(timeline));
     }
 
     /// Every stream that may have work pending.
     pub(crate) fn timelines(&self) -> Vec<Arc<Timeline>> {
-        lock(&self.timelines).iter().filter_map(Weak::upgrade).collect()
+        let mut all: Vec<_> = lock(&self.timelines).iter().filter_map(Weak::upgrade).collect();
+        all.retain(|timeline| !timeline.driver().is_closed());
+        all
     }
 
     pub(crate) fn has_several_streams(&self) -> bool {
-        lock(&self.timelines).iter().filter(|timeline| timeline.strong_count() > 0).nth(1).is_some()
+        self.lanes.load(Relaxed) > 1
     }
 
     /// The end of all that has been submitted to the device.

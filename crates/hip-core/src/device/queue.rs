@@ -1,5 +1,7 @@
 //! Raw streams and events with an owner, and the ordering logic's driver over them.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use hip_sys::{hipEvent_t, hipEventDisableTiming, hipStream_t, hipStreamNonBlocking};
@@ -44,12 +46,20 @@ struct RawStream {
     device: &'static Device,
     handle: Shared<hipStream_t>,
     is_owned: bool,
+    is_closed: AtomicBool,
 }
 
 impl Drop for RawStream {
     fn drop(&mut self) {
+        self.close();
+    }
+}
+
+impl RawStream {
+    /// No marker may be left.
+    fn close(&self) {
         let handle = self.handle;
-        if self.is_owned {
+        if !self.is_closed.swap(true, Relaxed) && self.is_owned {
             // SAFETY: this is the stream's only owner, and each event recorded on it held this.
             let destroy =
                 move |runtime: &_| unsafe { result::stream::destroy(runtime, handle.get()) };
@@ -73,14 +83,14 @@ pub(crate) struct Queue {
 impl Queue {
     pub(crate) fn create(device: &'static Device, priority: i32) -> Result<Self> {
         let handle = result::stream::create(device.bind()?, hipStreamNonBlocking, priority)?;
-        Ok(Self::new(RawStream { device, handle: Shared(handle), is_owned: true }))
+        Ok(Self::new(RawStream { device, handle: Shared(handle), is_owned: true, is_closed: false.into() }))
     }
 
     /// # Safety
     ///
-    /// `handle` must be a stream of `device` that lives until [`Self::await_unused`] has returned.
+    /// `handle` must be a stream of `device` that lives until its timeline is closed.
     pub(crate) unsafe fn borrow(device: &'static Device, handle: hipStream_t) -> Self {
-        Self::new(RawStream { device, handle: Shared(handle), is_owned: false })
+        Self::new(RawStream { device, handle: Shared(handle), is_owned: false, is_closed: false.into() })
     }
 
     fn new(stream: RawStream) -> Self {
@@ -105,11 +115,22 @@ impl Queue {
         *lock(&self.origin) = origin;
     }
 
-    /// Returns once no thread is still looking at an event of a settled timeline.
-    pub(crate) fn await_unused(&self) {
-        while Arc::strong_count(&self.stream) > 1 {
+    pub(super) fn is_closed(&self) -> bool {
+        self.stream.is_closed.load(Relaxed)
+    }
+}
+
+impl Timeline {
+    /// Gives up a stream whose work is done and that takes no more. Use lists may name the timeline for
+    /// long after, but find it complete and so never reach the stream.
+    pub(crate) fn close(&self) {
+        self.settle();
+        let stream = &self.driver().stream;
+        // Another thread may still be looking at a marker, which has passed.
+        while Arc::strong_count(stream) > 1 {
             std::thread::yield_now();
         }
+        stream.close();
     }
 }
 

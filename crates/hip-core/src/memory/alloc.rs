@@ -37,8 +37,8 @@ impl HipStream {
         let device = self.device();
         let block = match self.capture() {
             _ if size == 0 => Arc::new(Resource::empty(device)),
-            // SAFETY: the lane keeps the stream alive.
             None => {
+                // SAFETY: the lane keeps the stream alive.
                 return self.alloc_pooled(size, (), |raw| unsafe {
                     result::memory::malloc_async(device.runtime, size, raw)
                 });

@@ -36,8 +36,8 @@ impl Entry {
         name: &str,
         signature: Option<Signature>,
     ) -> Result<Self> {
-        // SAFETY: passed on to the caller.
         let read = |which| {
+            // SAFETY: passed on to the caller.
             unsafe { result::function::attribute(runtime, handle, which) }.map(i32::cast_unsigned)
         };
         let bound =

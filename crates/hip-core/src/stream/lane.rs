@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, Weak};
 use std::thread::{self, ThreadId};
 
@@ -52,6 +53,7 @@ impl Lane {
         if capture.is_none() {
             device.register(&timeline);
         }
+        device.lanes.fetch_add(1, Relaxed);
         let callback_failure = Arc::new(CallbackFailure(device, Mutex::default()));
         Arc::new(Self { timeline, shelf: device.cache.new_shelf(), capture, callback_failure })
     }
@@ -61,21 +63,21 @@ impl Drop for Lane {
     fn drop(&mut self) {
         let queue = self.timeline.driver();
         let device = queue.device();
+        device.lanes.fetch_sub(1, Relaxed);
         device.cache.adopt(&self.shelf);
         if !queue.is_owned() && !Activity::is_nested() {
             // The owner may destroy the stream next, so nothing may need it afterwards.
             // SAFETY: a borrowed stream lives until this drop returns.
             let wait = |runtime| unsafe { result::stream::synchronize(runtime, queue.handle()) };
             device.report(device.insist(|| device.visit(wait)));
-            self.timeline.settle();
-            queue.await_unused();
+            self.timeline.close();
         } else if self.capture.as_ref().is_none_or(|capture| !capture.is_active()) {
             let timeline = Arc::clone(&self.timeline);
-            let settle = move |_: &_| {
-                timeline.settle();
+            let close = move |_: &_| {
+                timeline.close();
                 Ok(())
             };
-            device.retire(vec![self.timeline.now()], Release::quick(settle));
+            device.retire(vec![self.timeline.now()], Release::quick(close));
         }
     }
 }

@@ -1,0 +1,34 @@
+//! The suite, as one program that can be carried to a machine with a GPU.
+
+// Each test's launch is of a kernel written beside it, over buffers sized beside it.
+#![allow(clippy::undocumented_unsafe_blocks)]
+
+mod agreement;
+mod cache;
+mod checking;
+mod compiling;
+mod copies;
+mod devices;
+mod failures;
+mod futures;
+mod graphs;
+mod host_memory;
+mod language;
+mod launching;
+mod memory;
+mod modules;
+mod ordering;
+mod random;
+mod sharing;
+mod streams;
+mod vulkan;
+
+mod prelude {
+    pub(crate) use std::sync::Arc;
+    pub(crate) use std::thread;
+
+    pub(crate) use hip_core::sys::*;
+    pub(crate) use hip_core::*;
+    pub(crate) use hip_launch::prelude::*;
+    pub(crate) use hip_suite::*;
+}

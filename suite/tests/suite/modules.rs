@@ -1,0 +1,142 @@
+use crate::compiling::answer;
+use crate::prelude::*;
+
+const VARIABLES: &str = r#"
+__device__ int counter = 5;
+__constant__ int steps[3];
+extern "C" __global__ void step(int* out) { *out = counter += steps[0] + steps[2]; }
+"#;
+
+#[test]
+fn a_saved_image_loads_and_a_cut_one_is_refused() -> Outcome {
+    let ctx = Fixture::new();
+    let mut bytes = Mix::load(&ctx)?.0.module().hsaco().as_bytes().to_vec();
+    for len in [0, 3, 30, bytes.len() / 2, bytes.len() - 1] {
+        assert_fails(unsafe { Hsaco::from_bytes(&bytes[..len]) }, ErrorKind::InvalidImage, &[]);
+    }
+    assert_fails(
+        unsafe { Hsaco::from_bytes(hip_test_kernels::MIX.as_bytes()) },
+        ErrorKind::InvalidImage,
+        &["compiled first"],
+    );
+    assert_fails(unsafe { Hsaco::from_file("absent.hsaco") }, ErrorKind::Io, &["absent.hsaco"]);
+    let code = unsafe { Hsaco::from_bytes(&bytes) }?;
+    assert_eq!((code.kernels(), code.targets().len()), (vec!["mix"], 1));
+    let module = ctx.load_module(code)?;
+    bytes.fill(0);
+    let (stream, mix) = (ctx.default_stream(), Mix(module.load_function("mix")?));
+    let mut output = stream.alloc_zeros(1)?;
+    mix.run(&stream, &mut output, &stream.clone_htod(&[6])?, 0)?;
+    assert_eq!(Vec::try_from(output)?, [6]);
+    Ok(())
+}
+
+#[test]
+fn the_wrong_target_names_both() -> Outcome {
+    let ctx = Fixture::new();
+    let other = unsafe {
+        Hsaco::from_bytes(
+            b".version 8.0\n.target sm_990\n.address_size 64\n.visible .entry k() { ret; }\n",
+        )
+    }?;
+    assert_fails(ctx.load_module(other), ErrorKind::InvalidImage, &["990", &ctx.gfx_target()]);
+    Ok(())
+}
+
+#[test]
+fn a_missing_kernel_lists_those_that_exist() -> Outcome {
+    let ctx = Fixture::new();
+    let mix = Mix::load(&ctx)?.0;
+    assert_fails(mix.module().load_function("max"), ErrorKind::NotFound, &["`max`", "it has mix"]);
+    assert_fails(mix.module().load_function("mix\0"), ErrorKind::NotFound, &[]);
+    assert_eq!(mix.module().load_function("mix")?.hip_function(), mix.hip_function());
+    Ok(())
+}
+
+#[test]
+fn variables_are_typed_and_ordered_against_launches() -> Outcome {
+    let ctx = needs!(hip);
+    let (module, slow, fast) = (ctx.compile(VARIABLES)?, ctx.new_stream()?, ctx.new_stream()?);
+    let mut steps = module.get_global::<i32>("steps", &fast)?;
+    let (mut counter, alias) =
+        (module.get_global::<i32>("counter", &fast)?, module.get_global::<i32>("counter", &slow)?);
+    fast.memcpy_htod(&[1, 0, 10], &mut steps)?;
+    assert_eq!(answer(&module, "step")?, 16);
+    let gate = hold(&slow)?;
+    slow.fill(&mut counter, 100)?;
+    let copy = fast.clone_dtod(&alias)?;
+    drop(gate);
+    assert_eq!((answer(&module, "step")?, Vec::try_from(copy)?), (111, vec![100]));
+    assert_fails(
+        module.get_global::<f64>("steps", &fast),
+        ErrorKind::InvalidInput,
+        &["12 bytes", "f64"],
+    );
+    assert_fails(module.get_global::<i32>("absent", &fast), ErrorKind::NotFound, &["absent"]);
+    drop(module);
+    ctx.synchronize()?;
+    assert_eq!(Vec::try_from(alias)?, [111]);
+    Ok(())
+}
+
+#[test]
+fn a_variable_waits_for_launches_from_before_it_was_asked_for() -> Outcome {
+    let ctx = needs!(host);
+    let module = ctx
+        .compile(r#"__device__ int flag; extern "C" __global__ void raise_flag() { flag = 1; }"#)?;
+    let (slow, fast) = (ctx.new_stream()?, ctx.new_stream()?);
+    let gate = ctx.device().hold(slow.hip_stream());
+    unsafe { slow.launch_builder(&module.load_function("raise_flag")?).launch(row(1, 1)) }?;
+    let copy = module.get_global::<i32>("flag", &fast)?.try_clone()?;
+    assert!(!within(std::time::Duration::from_millis(20), || fast.is_complete().unwrap()));
+    gate.open();
+    assert_eq!(Vec::try_from(copy)?, [1]);
+    Ok(())
+}
+
+#[test]
+fn lookups_work_while_another_device_is_current() -> Outcome {
+    let ctx = needs!(hip);
+    let Some(other) = ctx.second() else { skip!("needs two devices") };
+    let module = ctx.compile(VARIABLES)?;
+    let step = other.bind_to_thread().and_then(|()| module.load_function("step"))?;
+    other.bind_to_thread().and_then(|()| step.num_regs())?;
+    other
+        .bind_to_thread()
+        .and_then(|()| module.get_global::<i32>("counter", &ctx.default_stream()))?;
+    let elsewhere =
+        unsafe { other.default_stream().launch_builder(&step).arg(&NullPtr).launch(row(1, 1)) };
+    assert_fails(elsewhere, ErrorKind::InvalidLaunch, &["step", "loaded on"]);
+    Ok(())
+}
+
+#[test]
+fn attributes_and_occupancy_fit_the_kernel() -> Outcome {
+    let ctx = needs!(hip);
+    let reduce = ctx.compile(hip_test_kernels::REDUCE)?.load_function("reduce")?;
+    assert_eq!(
+        (reduce.max_threads_per_block(), reduce.shared_size_bytes(), reduce.local_size_bytes()?),
+        (256, 1024, 0)
+    );
+    assert!(
+        reduce.num_regs()? < 256
+            && reduce.const_size_bytes().is_ok()
+            && reduce.binary_version()? > 0
+            && reduce.ptx_version().is_ok()
+    );
+    assert_eq!(
+        Vec::from_iter(reduce.signature().unwrap().params().iter().map(Param::size)),
+        [8, 8, 4]
+    );
+    let (grid, block) = reduce.occupancy_max_potential_block_size(0, Some(128))?;
+    assert!(grid > 0 && block <= 128);
+    let room = reduce.occupancy_available_dynamic_smem_per_block(2, 256)?;
+    let active = |bytes| reduce.occupancy_max_active_blocks_per_multiprocessor(256, bytes);
+    assert!(active(room)? >= 2 && active(room + 1)? < 2);
+    assert_fails(
+        reduce.occupancy_max_active_blocks_per_multiprocessor(0, 0),
+        ErrorKind::InvalidInput,
+        &["1 to 256"],
+    );
+    reduce.set_attribute(hipFuncAttribute::hipFuncAttributeMaxDynamicSharedMemorySize, 2048)
+}
