@@ -1,4 +1,5 @@
 use anyhow::Result;
+use clap::ValueEnum;
 
 use crate::process::{cargo, run as run_command};
 use crate::rocm::Release;
@@ -19,6 +20,11 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let runner = [options.runner.as_slice(), &rocm.launcher].concat();
     let mut test = cargo();
     test.arg("test").env("HIP_PLATFORM", "amd").env("ROCM_PATH", &rocm.prefix);
+    // With this set, a test that needs ROCm fails instead of skipping.
+    test.env(
+        "HIP_RS_TEST_ROCM",
+        options.release.to_possible_value().unwrap_or_default().get_name(),
+    );
     if !runner.is_empty() {
         // A JSON array of strings is TOML too.
         let array = serde_json::to_string(&runner)?;

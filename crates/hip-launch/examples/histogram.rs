@@ -33,6 +33,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             .arg(&mut counts)
             .arg(&input)
             .arg(&bytes.len())
+            .arg(&(BYTES_PER_BLOCK as u32))
             .launch_timed(config)
     }?;
     let counts = stream.clone_dtoh(&counts)?;

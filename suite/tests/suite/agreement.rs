@@ -153,7 +153,8 @@ fn histogram() -> Outcome {
                 .arg(&mut counts)
                 .arg(&stream.clone_htod(bytes)?)
                 .arg(&bytes.len())
-                .launch(row(3, 96))
+                .arg(&500u32)
+                .launch(row(bytes.len().div_ceil(500) as u32, 256))
         }?;
         assert_eq!(Vec::try_from(counts)?, reference::histogram(bytes));
         Ok(())

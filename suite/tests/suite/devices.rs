@@ -191,7 +191,24 @@ struct Shareable<T: Send + Sync + std::fmt::Debug>(T);
 
 #[allow(dead_code, clippy::type_complexity)]
 struct Handles(
-    Shareable<(HipContext, HipStream, HipEvent, HipGraph, HipModule, HipFunction, Hsaco, Compiler, HipMemPool, HipError)>,
-    Shareable<(HipSlice<u8>, HipView<'static, u8>, HipViewMut<'static, u8>, HipUnifiedSlice<u8>, PinnedHostSlice<u8>)>,
+    Shareable<(
+        HipContext,
+        HipStream,
+        HipEvent,
+        HipGraph,
+        HipModule,
+        HipFunction,
+        Hsaco,
+        Compiler,
+        HipMemPool,
+        HipError,
+    )>,
+    Shareable<(
+        HipSlice<u8>,
+        HipView<'static, u8>,
+        HipViewMut<'static, u8>,
+        HipUnifiedSlice<u8>,
+        PinnedHostSlice<u8>,
+    )>,
     Shareable<(ExternalMemory, Completion, Download<u8>, Kernel<(In<u8>,)>, IpcHandle, Diagnosis)>,
 );

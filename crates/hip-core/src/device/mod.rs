@@ -100,7 +100,7 @@ impl Device {
     pub(crate) fn register(&self, timeline: &Arc<Timeline>) {
         let mut timelines = lock(&self.timelines);
         timelines.retain(|timeline| timeline.strong_count() > 0);
-        
+
         timelines.push(Arc::downgrade(timeline));
     }
 

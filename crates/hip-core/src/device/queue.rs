@@ -83,14 +83,24 @@ pub(crate) struct Queue {
 impl Queue {
     pub(crate) fn create(device: &'static Device, priority: i32) -> Result<Self> {
         let handle = result::stream::create(device.bind()?, hipStreamNonBlocking, priority)?;
-        Ok(Self::new(RawStream { device, handle: Shared(handle), is_owned: true, is_closed: false.into() }))
+        Ok(Self::new(RawStream {
+            device,
+            handle: Shared(handle),
+            is_owned: true,
+            is_closed: false.into(),
+        }))
     }
 
     /// # Safety
     ///
     /// `handle` must be a stream of `device` that lives until its timeline is closed.
     pub(crate) unsafe fn borrow(device: &'static Device, handle: hipStream_t) -> Self {
-        Self::new(RawStream { device, handle: Shared(handle), is_owned: false, is_closed: false.into() })
+        Self::new(RawStream {
+            device,
+            handle: Shared(handle),
+            is_owned: false,
+            is_closed: false.into(),
+        })
     }
 
     fn new(stream: RawStream) -> Self {

@@ -1,0 +1,122 @@
+//! The driver with nothing between: AMD's own functions, or CUDA's where they have HIP's signatures.
+
+use std::ffi::c_void;
+
+use anyhow::{Result, ensure};
+use hip_core::sys::*;
+use hip_core::{HipFunction, Platform};
+
+const CUDA_NAMES: &[(&str, &str)] = &[
+    ("hipModuleLaunchKernel", "cuLaunchKernel"),
+    ("hipStreamCreateWithFlags", "cuStreamCreate"),
+    ("hipStreamSynchronize", "cuStreamSynchronize"),
+    ("hipStreamWaitEvent", "cuStreamWaitEvent"),
+    ("hipStreamBeginCapture", "cuStreamBeginCapture_v2"),
+    ("hipStreamEndCapture", "cuStreamEndCapture"),
+    ("hipGraphInstantiateWithFlags", "cuGraphInstantiateWithFlags"),
+    ("hipGraphLaunch", "cuGraphLaunch"),
+    ("hipEventCreateWithFlags", "cuEventCreate"),
+    ("hipEventRecord", "cuEventRecord"),
+    ("hipMalloc", "cuMemAlloc_v2"),
+    ("hipMallocAsync", "cuMemAllocAsync"),
+    ("hipFreeAsync", "cuMemFreeAsync"),
+    ("hipHostMalloc", "cuMemHostAlloc"),
+    ("hipMemcpyHtoDAsync", "cuMemcpyHtoDAsync_v2"),
+    ("hipMemcpyDtoHAsync", "cuMemcpyDtoHAsync_v2"),
+];
+
+/// A handle or an address, which can cross threads.
+pub(crate) type Handle = usize;
+
+pub(crate) struct Raw {
+    pub(crate) table: Table,
+    function: Handle,
+}
+
+pub(crate) fn check(code: hipError_t) -> Result<()> {
+    ensure!(code == hipError_t::hipSuccess, "a raw call failed with code {}", code.0);
+    Ok(())
+}
+
+/// The handle that `call` writes.
+pub(crate) fn make<T>(call: impl FnOnce(*mut *mut T) -> hipError_t) -> Result<Handle> {
+    let mut handle = std::ptr::null_mut();
+    check(call(&mut handle)).map(|()| handle as Handle)
+}
+
+impl Raw {
+    pub(crate) fn new(add: &HipFunction) -> Result<Self> {
+        let mut table = *add.context().runtime().table();
+        if add.context().platform() == Platform::Nvidia {
+            let cuda = unsafe { hip_loader::Search::new("cuda", &[1], "").find(Ok) }?;
+            table = unsafe {
+                Table::from_symbols(|name| {
+                    cuda.symbol(CUDA_NAMES.iter().find(|pair| pair.0 == name)?.1)
+                })
+            };
+        }
+        Ok(Self { table, function: add.hip_function() as Handle })
+    }
+
+    pub(crate) fn stream(&self) -> Result<Handle> {
+        make(|out| unsafe { (self.table.hipStreamCreateWithFlags)(out, hipStreamNonBlocking) })
+    }
+
+    pub(crate) fn device(&self, size: usize) -> Result<Handle> {
+        make(|out| unsafe { (self.table.hipMalloc)(out, size) })
+    }
+
+    pub(crate) fn pinned(&self, size: usize) -> Result<Handle> {
+        let address = make(|out| unsafe { (self.table.hipHostMalloc)(out, size, 0) })?;
+        unsafe { (address as *mut u8).write_bytes(0, size) };
+        Ok(address)
+    }
+
+    pub(crate) fn sync(&self, stream: Handle) -> Result<()> {
+        check(unsafe { (self.table.hipStreamSynchronize)(stream as _) })
+    }
+
+    pub(crate) fn upload(
+        &self,
+        stream: Handle,
+        dst: Handle,
+        src: Handle,
+        size: usize,
+    ) -> Result<()> {
+        check(unsafe { (self.table.hipMemcpyHtoDAsync)(dst as _, src as _, size, stream as _) })
+    }
+
+    pub(crate) fn download(
+        &self,
+        stream: Handle,
+        dst: Handle,
+        src: Handle,
+        size: usize,
+    ) -> Result<()> {
+        check(unsafe { (self.table.hipMemcpyDtoHAsync)(dst as _, src as _, size, stream as _) })
+    }
+
+    /// Launches `add` as `LaunchConfig::for_num_elems(n)` does.
+    pub(crate) fn add(&self, stream: Handle, mut buffers: [Handle; 3], mut n: u32) -> Result<()> {
+        let ([out, a, b], blocks) = (
+            buffers.each_mut().map(|address| std::ptr::from_mut(address).cast::<c_void>()),
+            n.div_ceil(1024),
+        );
+        let mut params = [out, a, b, (&raw mut n).cast()];
+        check(unsafe {
+            (self.table.hipModuleLaunchKernel)(
+                self.function as _,
+                blocks,
+                1,
+                1,
+                1024,
+                1,
+                1,
+                0,
+                stream as _,
+                params.as_mut_ptr(),
+                std::ptr::null_mut(),
+            )
+        })
+    }
+}

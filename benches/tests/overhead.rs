@@ -1,0 +1,71 @@
+//! What a launch and an allocation cost, in things that can be counted.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use hip_benches::noop;
+use hip_launch::prelude::*;
+
+thread_local!(static HEAP_CALLS: Cell<u64> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: the system's allocator does all the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        HEAP_CALLS.set(HEAP_CALLS.get() + 1);
+        // SAFETY: passed on to the caller.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, ptr: *mut u8, layout: Layout) {
+        // SAFETY: passed on to the caller.
+        unsafe { System.dealloc(ptr, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// The heap allocations, device binds and other runtime calls that `work` makes.
+fn cost(work: impl FnOnce()) -> (u64, u64, u64) {
+    HEAP_CALLS.set(0);
+    noop::CALLS.set((0, 0));
+    work();
+    (HEAP_CALLS.get(), noop::CALLS.get().0, noop::CALLS.get().1)
+}
+
+#[test]
+fn a_launch_of_sixteen_arguments_is_one_call_and_no_allocation() {
+    let ctx = noop::context();
+    let (stream, kernel) = (ctx.default_stream(), noop::kernel(&ctx, &[8; 16]));
+    for buffer_count in [0, 3, 16] {
+        let mut buffers: Vec<_> =
+            (0..buffer_count).map(|_| stream.alloc_zeros::<f32>(64).unwrap()).collect();
+        let launch_once = || {
+            let (mut launch, (outputs, inputs)) =
+                (stream.launch_builder(&kernel), buffers.split_at_mut(buffer_count / 2));
+            for output in outputs {
+                launch.arg(output);
+            }
+            for input in &*inputs {
+                launch.arg(input);
+            }
+            for _ in buffer_count..16 {
+                launch.arg(&1.0f64);
+            }
+            // SAFETY: nothing runs.
+            unsafe { launch.launch(LaunchConfig::for_num_elems(64)) }.unwrap();
+        };
+        assert_eq!(cost(launch_once), (0, 1, 1), "{buffer_count} buffers");
+    }
+}
+
+#[test]
+fn a_cached_allocation_costs_no_call_and_no_allocation() {
+    let stream = noop::context().default_stream();
+    // SAFETY: nothing reads the buffer.
+    let cycle = || drop(unsafe { stream.alloc::<u8>(4096) }.unwrap());
+    cycle();
+    assert_eq!(cost(cycle), (0, 0, 0));
+}
