@@ -196,6 +196,7 @@ impl<'a> LaunchArgs<'a> {
     /// # Safety
     ///
     /// As for [`launch`](Self::launch), and the arguments must have been checked.
+    #[inline]
     pub(crate) unsafe fn enqueue(
         &mut self,
         config: LaunchConfig,

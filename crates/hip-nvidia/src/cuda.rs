@@ -67,6 +67,7 @@ hip_loader::function_table! {
     fn cuDevicePrimaryCtxReset_v2(device: c_int) -> Code;
     fn cuDevicePrimaryCtxSetFlags_v2(device: c_int, flags: c_uint) -> Code;
     fn cuCtxSetCurrent(context: Context) -> Code;
+    fn cuCtxGetCurrent(out: *mut Context) -> Code;
     fn cuCtxGetDevice(out: *mut c_int) -> Code;
     fn cuCtxSynchronize() -> Code;
     fn cuCtxGetFlags(out: *mut c_uint) -> Code;

@@ -140,8 +140,14 @@ impl Driver {
 
     #[inline]
     pub(crate) fn select(&self, ordinal: c_int) -> Outcome {
-        // SAFETY: the context is retained.
-        self.check(unsafe { (self.cuCtxSetCurrent)(self.context(ordinal)?) })?;
+        let (wanted, mut current) = (self.context(ordinal)?, std::ptr::null_mut());
+        // SAFETY: `current` is writable, and the context is retained.
+        unsafe {
+            // Asking is much quicker than setting, and this runs before every launch.
+            if (self.cuCtxGetCurrent)(&mut current) != 0 || current != wanted {
+                self.check((self.cuCtxSetCurrent)(wanted))?;
+            }
+        }
         HAS_DEVICE.set(true);
         Ok(())
     }

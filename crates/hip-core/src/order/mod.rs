@@ -7,10 +7,12 @@
 //! Invariants:
 //! - An entry goes only when it is known complete, or when a later use that is ordered after it
 //!   covers it.
-//! - A submission's entries are added together and before its work is enqueued, so that no failure or
-//!   panic leaves work untracked. Until it is enqueued, a conflicting submission backs off.
+//! - A submission's entries are added before its work is enqueued, so that no failure or panic leaves
+//!   work untracked. A conflicting submission waits until then. Only graphs and variables, which are
+//!   written through shared references, can bring two to conflict both ways; the newer stream's then
+//!   starts again.
 //!
-//! Lock order: one timeline's `turn`, then use lists by address, then one timeline's `ring`.
+//! Lock order: `turn`s by rising id (the second only to see it free), one use list, one `ring`.
 
 #[cfg(test)]
 mod tests;

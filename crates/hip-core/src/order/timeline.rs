@@ -1,11 +1,8 @@
 //! One stream's count of submissions, and the events that stand for some of those counts.
 
 use std::collections::VecDeque;
-use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-
-use smallvec::SmallVec;
 
 use super::Driver;
 use super::primitives::{AtomicU64, Mutex, lock};
@@ -17,8 +14,6 @@ const RING: usize = 16;
 const REMEMBERED: usize = 32;
 /// For how many submissions a stream records ahead, once another has needed its results.
 const RECORD_AHEAD: u64 = 8;
-/// How many claims a submission takes without a heap allocation.
-const INLINE_CLAIMS: usize = 17;
 
 pub(crate) struct Timeline<D: Driver> {
     /// Unique for the life of the process.
@@ -92,18 +87,17 @@ impl<D: Driver> Timeline<D> {
     where
         D: 'a,
     {
-        let (_turn, count) = loop {
+        let (_turn, enqueued) = loop {
             let mut turn = lock(&self.turn);
-            let count = self.submitted.load(Relaxed) + 1;
-            match self.stake(&mut turn, claims.clone(), count)? {
-                None => break (turn, count),
-                Some(busy) => {
-                    drop(turn);
-                    busy.await_turn();
-                }
-            }
+            let enqueued = Enqueued(&self.submitted, self.submitted.load(Relaxed) + 1);
+            let Some(rival) = self.stake(&mut turn, claims.clone(), enqueued.1)? else {
+                break (turn, enqueued);
+            };
+            // What has been marked so far counts as a submission with no work in it.
+            drop((enqueued, turn));
+            rival.await_turn();
         };
-        let enqueued = Enqueued(&self.submitted, count);
+        let count = enqueued.1;
         let value = work()?;
         drop(enqueued);
         if (record || count <= self.record_until.load(Relaxed))
@@ -114,8 +108,7 @@ impl<D: Driver> Timeline<D> {
         Ok(value)
     }
 
-    /// Waits for the conflicts of `claims` and marks them. If one of the conflicts is still being
-    /// enqueued, marks nothing and gives its timeline.
+    /// Waits for each claim's conflicts and marks it. Stops at a timeline that this one must give way to.
     #[inline]
     fn stake<'a>(
         self: &Arc<Self>,
@@ -126,33 +119,41 @@ impl<D: Driver> Timeline<D> {
     where
         D: 'a,
     {
-        let mut sorted = SmallVec::<[Claim<'a, D>; INLINE_CLAIMS]>::new();
-        for claim in claims.filter(|claim| !claim.range.is_empty() && !claim.uses.is_dormant()) {
-            sorted.push(claim);
-        }
-        sorted.sort_unstable_by_key(|claim| ptr::from_ref(claim.uses));
-        let by_list = || sorted.chunk_by(|a, b| ptr::eq(a.uses, b.uses));
-
-        let mut lists = SmallVec::<[_; INLINE_CLAIMS]>::new();
-        for claims in by_list() {
-            let list = lock(&claims[0].uses.list);
-            for claim in claims {
-                for point in list.conflicts(&claim.range, claim.writes) {
-                    if point.is_on(self) {
-                        continue;
-                    }
-                    if !point.is_enqueued() {
-                        return Ok(Some(Arc::clone(&point.timeline)));
-                    }
-                    self.wait_past(waited, point)?;
-                }
+        for claim in claims {
+            if claim.range.is_empty() || claim.uses.is_dormant() {
+                continue;
             }
-            lists.push(list);
-        }
-        for (list, claims) in lists.iter_mut().zip(by_list()) {
-            claims.iter().for_each(|claim| list.add(claim, self, count));
+            let is_marked = lock(&claim.uses.list).renew(&claim, self, count);
+            if !is_marked && let Some(rival) = self.stake_among_others(waited, &claim, count)? {
+                return Ok(Some(rival));
+            }
         }
         Ok(None)
+    }
+
+    #[inline(never)]
+    fn stake_among_others(
+        self: &Arc<Self>,
+        waited: &mut WaitedPast,
+        claim: &Claim<'_, D>,
+        count: u64,
+    ) -> Result<Option<Arc<Self>>, D::Error> {
+        loop {
+            let mut list = lock(&claim.uses.list);
+            let conflicts =
+                || list.conflicts(&claim.range, claim.writes).filter(|point| !point.is_on(self));
+            let Some(pending) = conflicts().find(|point| !point.is_enqueued()) else {
+                conflicts().try_for_each(|point| self.wait_past(waited, point))?;
+                list.add(claim, self, count);
+                return Ok(None);
+            };
+            let rival = Arc::clone(&pending.timeline);
+            drop(list);
+            if rival.id < self.id {
+                return Ok(Some(rival));
+            }
+            rival.await_turn();
+        }
     }
 
     /// Makes later work on this stream wait for `point`.

@@ -86,8 +86,27 @@ impl<D: Driver> UseList<D> {
         overlapping.filter(move |entry| writes || entry.writes).map(|entry| &entry.point)
     }
 
-    /// Adds a use that is already ordered after its conflicts.
+    /// The usual case, where a stream is alone with a buffer and uses the same bytes as before.
     #[inline]
+    pub(super) fn renew(
+        &mut self,
+        claim: &Claim<'_, D>,
+        timeline: &Arc<Timeline<D>>,
+        count: u64,
+    ) -> bool {
+        let mut same = None;
+        for entry in self.0.iter_mut() {
+            if !entry.point.is_on(timeline) {
+                return false;
+            }
+            if entry.range == claim.range && entry.writes == claim.writes {
+                same = Some(entry);
+            }
+        }
+        same.map(|entry| entry.point.count = count).is_some()
+    }
+
+    /// Adds a use that is already ordered after its conflicts.
     pub(super) fn add(&mut self, claim: &Claim<'_, D>, timeline: &Arc<Timeline<D>>, count: u64) {
         let Claim { range, writes, .. } = claim;
         let mut is_placed = false;

@@ -39,7 +39,7 @@ class coalesced_group {
     unsigned lane_of(unsigned rank) const {
         u64 rest = lanes;
         while (rank--) rest &= rest - 1;
-        return __builtin_ctzll(rest);
+        return __ffsll((long long)rest) - 1;
     }
 
     // Moves each lane's bit to its rank's place.
