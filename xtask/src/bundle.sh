@@ -3,6 +3,6 @@
 cd "$(dirname "$0")" || exit
 status=0
 ./doctor || status=1
-./suite || status=1
+./suite --test-threads=1 || status=1
 ./compare || status=1
 exit $status

@@ -72,10 +72,10 @@ fn wrong_shapes_name_the_value_and_the_limit() -> Outcome {
 fn all_the_shared_memory_needs_no_opt_in() -> Outcome {
     let ctx = needs!(hip);
     let source = r#"extern "C" __global__ void last(int* out, int n) {
-        extern __shared__ int all[];
-        if (threadIdx.x == 1) all[n - 1] = 9;
+        extern __shared__ int whole[];
+        if (threadIdx.x == 1) whole[n - 1] = 9;
         __syncthreads();
-        *out = all[n - 1];
+        *out = whole[n - 1];
     }"#;
     let (stream, last, most) = (
         ctx.default_stream(),

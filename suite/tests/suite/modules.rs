@@ -140,3 +140,38 @@ fn attributes_and_occupancy_fit_the_kernel() -> Outcome {
     );
     reduce.set_attribute(hipFuncAttribute::hipFuncAttributeMaxDynamicSharedMemorySize, 2048)
 }
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_host_image_of_version_1_still_runs() -> Outcome {
+    let ctx = needs!(host);
+    let stored = include_bytes!("../../../crates/hip-code-object/tests/fixtures/version1.host");
+    let (stream, reduce) = (
+        ctx.default_stream(),
+        ctx.load_module(unsafe { Hsaco::from_bytes(stored) }?)?.load_function("reduce")?,
+    );
+    let (mut total, values) = (stream.alloc_zeros::<f32>(1)?, stream.clone_htod(&[0.5f32; 300])?);
+    unsafe {
+        stream.launch_builder(&reduce).arg(&mut total).arg(&values).arg(&300).launch(row(2, 256))
+    }?;
+    assert_eq!(Vec::try_from(total)?, [150.0]);
+    Ok(())
+}
+
+#[test]
+fn a_compressed_bundle_loads() -> Outcome {
+    let ctx = Fixture::new();
+    if !["gfx942", "gfx1100"].contains(&&*ctx.gfx_arch()) {
+        skip!("needs a gfx942 or a gfx1100");
+    }
+    let stored = include_bytes!(
+        "../../../crates/hip-code-object/tests/fixtures/genco-compressed-rocm6.hsaco"
+    );
+    assert_eq!(
+        ctx.load_module(unsafe { Hsaco::from_bytes(stored) }?)?
+            .load_function("reduce")?
+            .shared_size_bytes(),
+        1024
+    );
+    Ok(())
+}

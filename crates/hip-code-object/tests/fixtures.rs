@@ -1,0 +1,142 @@
+//! Real compilers' output, whole and damaged. `fixtures/README.md` says how each file was made.
+
+use std::fs;
+use std::path::Path;
+
+use hip_code_object::{CodeObject, Format, ImageErrorKind, Param, ParamKind, limits};
+
+const AMD: &[&str] = &["gfx1100", "gfx942"];
+
+/// Each holds the `reduce` kernel.
+const FIXTURES: &[(&str, Format, &[&str])] = &[
+    ("rocm6.hsaco", Format::AmdElf, &["gfx90a:xnack-"]),
+    ("rocm7.hsaco", Format::AmdElf, &["gfx90a:xnack-"]),
+    ("genco.hsaco", Format::Bundle, AMD),
+    ("genco-compressed-rocm6.hsaco", Format::CompressedBundle, AMD),
+    ("genco-compressed-rocm7.hsaco", Format::CompressedBundle, AMD),
+    ("cuda12.cubin", Format::Cubin, &["sm_90"]),
+    ("cuda13.cubin", Format::Cubin, &["sm_90"]),
+    ("cuda13.ptx", Format::Ptx, &["sm_121"]),
+    ("version1.host", Format::Host, &["host-x86_64"]),
+];
+
+fn read(name: &str) -> Vec<u8> {
+    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)).unwrap()
+}
+
+fn all_files() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
+    FIXTURES.iter().map(|fixture| fixture.0).chain(["saxpy.spv"]).map(|name| (name, read(name)))
+}
+
+#[test]
+fn every_fixture_gives_its_targets_and_signature() {
+    for &(name, format, targets) in FIXTURES {
+        let object = CodeObject::parse(&read(name)).unwrap();
+        assert_eq!((object.format(), &*object.targets()), (format, targets), "{name}");
+        for image in object.images() {
+            let [kernel] = image.kernels() else { panic!("{name} has {:?}", image.kernels()) };
+            let signature = kernel.signature().unwrap();
+            assert_eq!(
+                (kernel.name(), signature.max_threads_per_block()),
+                ("reduce", Some(256)),
+                "{name}"
+            );
+            assert_eq!(
+                Vec::from_iter(signature.params().iter().map(Param::size)),
+                [8, 8, 4],
+                "{name}"
+            );
+            if !matches!(format, Format::Cubin | Format::Ptx) {
+                let kinds = Vec::from_iter(signature.params().iter().map(Param::kind));
+                assert_eq!(
+                    kinds,
+                    [ParamKind::Pointer, ParamKind::Pointer, ParamKind::Value],
+                    "{name}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_shaders_buffers_come_before_its_push_constants() {
+    let image = CodeObject::parse(&read("saxpy.spv")).unwrap().select("spirv1.5").unwrap();
+    let signature = image.kernels()[0].signature().unwrap();
+    assert_eq!(Vec::from_iter(signature.params().iter().map(Param::size)), [8, 8, 4, 4]);
+    assert_eq!(signature.required_block_dim(), Some((256, 1, 1)));
+}
+
+#[test]
+fn a_device_gets_its_own_image_or_an_error_with_both_names() {
+    let parts = ["genco-compressed-rocm7.hsaco", "rocm6.hsaco", "cuda13.cubin", "version1.host"]
+        .map(|name| CodeObject::parse(&read(name)).unwrap());
+    let bundle = CodeObject::bundle(parts.iter().flat_map(CodeObject::images)).unwrap();
+    for (device, target) in [
+        ("gfx942:sramecc+:xnack-", "gfx942"),
+        ("gfx90a:sramecc+:xnack-", "gfx90a:xnack-"),
+        ("sm_90", "sm_90"),
+        ("host-x86_64", "host-x86_64"),
+    ] {
+        assert_eq!(bundle.select(device).unwrap().target(), target);
+    }
+    let error = bundle.select("gfx90a:xnack+").unwrap_err();
+    assert!(
+        error.kind() == ImageErrorKind::WrongTarget
+            && ["gfx90a:xnack+", "gfx1100"].iter().all(|name| error.to_string().contains(name))
+    );
+}
+
+#[test]
+fn every_cut_is_refused() {
+    // Text has no length to check, and is left to the driver, which gets it terminated.
+    for (name, bytes) in all_files().filter(|(name, _)| !name.ends_with(".ptx")) {
+        for len in
+            (0..bytes.len()).filter(|len| *len < 300 || len % 61 == 0 || bytes.len() - len < 300)
+        {
+            assert!(
+                CodeObject::parse(&bytes[..len]).is_err(),
+                "{name} cut to {len} of {}",
+                bytes.len()
+            );
+        }
+    }
+}
+
+#[test]
+fn seeded_mutations_never_panic() {
+    for (name, bytes) in all_files() {
+        let mut refused = 0;
+        for seed in 0..1500 {
+            let (mut random, mut mutant) = (fastrand::Rng::with_seed(seed), bytes.clone());
+            for _ in 0..random.usize(1..6) {
+                let at = random.usize(..if seed % 2 == 0 { 128 } else { bytes.len() - 8 });
+                let word = [0, u64::MAX, 1 << 31, random.u64(..), random.u64(..4096)]
+                    [random.usize(..5)]
+                .to_le_bytes();
+                let width = 1 << random.usize(..4);
+                mutant[at..at + width].copy_from_slice(&word[..width]);
+            }
+            refused += usize::from(CodeObject::parse(&mutant).is_err());
+        }
+        assert!(refused > 0, "no mutant of {name} was noticed");
+    }
+}
+
+#[test]
+fn claims_past_the_limits_are_refused_unread() {
+    let kind = |bytes: &[u8]| CodeObject::parse(bytes).unwrap_err().kind();
+    let mut bomb = read("genco-compressed-rocm6.hsaco");
+    // Version 2 has the expanded size at byte 12.
+    bomb[12..16].fill(0xff);
+    assert_eq!(kind(&bomb), ImageErrorKind::TooLarge);
+
+    let mut crowded = read("genco.hsaco");
+    crowded[24..32].copy_from_slice(&(limits::MAX_BUNDLE_ENTRIES as u64 + 1).to_le_bytes());
+    assert_eq!(kind(&crowded), ImageErrorKind::TooLarge);
+
+    let mut nested = read("rocm7.hsaco");
+    let value = nested.windows(11).position(|key| key == b".agpr_count").unwrap() + 11;
+    // Arrays of one element, each within the last.
+    nested[value..][..limits::MAX_METADATA_DEPTH + 1].fill(0x91);
+    assert_eq!(kind(&nested), ImageErrorKind::TooLarge);
+}
