@@ -286,3 +286,27 @@ pub fn passes(command: &mut Command) -> String {
     );
     printed
 }
+
+/// Makes the manual's code into doctests.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident = $path:literal,)*) => {$(
+            #[doc = include_str!(concat!("../../", $path))]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        readme = "README.md",
+        architecture = "docs/architecture.md",
+        graphs_and_async = "docs/graphs-and-async.md",
+        kernels = "docs/kernels.md",
+        memory = "docs/memory.md",
+        performance = "docs/performance.md",
+        platforms = "docs/platforms.md",
+        porting = "docs/porting.md",
+        testing = "docs/testing.md",
+        updating = "docs/updating.md",
+    }
+}

@@ -16,7 +16,17 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let mut build = cargo();
     build.args(["build", "--release", "--message-format=json-render-diagnostics"]);
     build.args(["-p", "hip-suite", "-p", "hip-launch", "-p", "hip-benches", "--all-features"]);
-    build.args(["--test", "suite", "--examples", "--bins"]);
+    build.args([
+        "--test",
+        "suite",
+        "--bins",
+        "--example",
+        "doctor",
+        "--example",
+        "histogram",
+        "--example",
+        "vulkan",
+    ]);
     let messages = output(&mut build)?;
 
     fs::create_dir_all(&options.out)?;

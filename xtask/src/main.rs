@@ -1,9 +1,12 @@
 //! The project's chores. Run `cargo xtask --help`.
 
 mod bundle;
+mod check_packages;
+mod check_targets;
 mod process;
 mod regen_bindings;
 mod rocm;
+mod semver;
 mod test_rocm;
 
 use std::path::Path;
@@ -21,6 +24,12 @@ enum Task {
     TestRocm(test_rocm::Options),
     /// Packs the tests, examples and benchmarks for a machine that has no cargo.
     Bundle(bundle::Options),
+    /// Packages the crates, and runs client programs built from the packages and from git's HEAD.
+    CheckPackages,
+    /// Type-checks for Windows and AArch64; needs micromamba.
+    CheckTargets,
+    /// Checks that the public API has only grown; needs cargo-semver-checks.
+    Semver(semver::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -32,6 +41,9 @@ fn main() -> anyhow::Result<()> {
         }
         Task::TestRocm(options) => test_rocm::run(&options),
         Task::Bundle(options) => bundle::run(&options),
+        Task::CheckPackages => check_packages::run(),
+        Task::CheckTargets => check_targets::run(),
+        Task::Semver(options) => semver::run(&options),
     }
 }
 

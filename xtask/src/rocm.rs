@@ -60,13 +60,20 @@ pub(crate) fn headers() -> Result<PathBuf> {
 }
 
 fn conda() -> Result<Unpacked> {
-    let prefix = once("6.3", |folder| {
-        let packages = ["hip-runtime-amd=6.3.3", "rocm-device-libs"];
+    let prefix = conda_environment("6.3", &["hip-runtime-amd=6.3.3", "rocm-device-libs"])?;
+    Ok(Unpacked { prefix, launcher: Vec::new() })
+}
+
+/// A folder with these packages from conda-forge in it.
+pub(crate) fn conda_environment(
+    name: &str,
+    packages: &[impl AsRef<std::ffi::OsStr>],
+) -> Result<PathBuf> {
+    once(name, |folder| {
         let mut create = Command::new("micromamba");
         create.args(["create", "-qy", "-c", "conda-forge", "-p"]).arg(folder).args(packages);
         output(&mut create).map(drop)
-    })?;
-    Ok(Unpacked { prefix, launcher: Vec::new() })
+    })
 }
 
 /// The folder of this name, which `fill` makes unless it has done so to the end before.

@@ -34,14 +34,13 @@ impl Sealed for Arc<HipStream> {}
 impl LaunchBuilder for Arc<HipStream> {
     #[inline]
     fn launch_builder<'a>(&'a self, function: &'a HipFunction) -> LaunchArgs<'a> {
-        let mut accesses = InlineVec::new();
-        accesses.push(function.module_access());
         LaunchArgs {
             stream: self,
             function,
             words: InlineVec::new(),
             shapes: InlineVec::new(),
-            accesses,
+            accesses: InlineVec::new(),
+            declares_module: false,
         }
     }
 }
@@ -74,6 +73,8 @@ pub struct LaunchArgs<'a> {
     words: InlineVec<Word, INLINE_WORDS>,
     shapes: InlineVec<Shape, INLINE_ARGS>,
     accesses: InlineVec<Access<'a>, { INLINE_ARGS + 1 }>,
+    /// The module joins `accesses` only at the launch, so that a new builder has nothing to copy.
+    declares_module: bool,
 }
 
 /// Adds an argument to a launch: `&` for a value or a buffer that is read, and `&mut` for a buffer
@@ -234,6 +235,9 @@ impl<'a> LaunchArgs<'a> {
             check::residency(function, &config)?;
         }
 
+        if !std::mem::replace(&mut self.declares_module, true) {
+            self.accesses.push(function.module_access());
+        }
         let mut params = InlineVec::<*mut c_void, INLINE_ARGS>::new();
         let mut next = self.words.as_mut_ptr();
         for shape in self.shapes.iter() {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hip_core::{ErrorKind, HipError, HipFunction, ParamKind, Signature};
+use hip_core::{ErrorKind, HipError, HipFunction, Param, ParamKind, Signature};
 
 use crate::LaunchConfig;
 
@@ -25,9 +25,16 @@ impl Shape {
         Self { size: size_of::<usize>(), is_pointer: true, type_name }
     }
 
-    /// Callers pass null, and addresses from elsewhere, as integers.
-    fn can_be_address(&self) -> bool {
-        self.is_pointer || ["u64", "i64", "usize", "isize"].contains(&self.type_name)
+    #[inline]
+    fn suits(&self, kind: ParamKind) -> bool {
+        match kind {
+            // Callers pass null, and addresses from elsewhere, as integers.
+            ParamKind::Pointer => {
+                self.is_pointer || ["u64", "i64", "usize", "isize"].contains(&self.type_name)
+            }
+            ParamKind::Value => !self.is_pointer,
+            _ => true,
+        }
     }
 
     /// The type's name without its modules.
@@ -56,25 +63,25 @@ pub(crate) fn arguments(
         ));
     }
     for ((shape, param), number) in given.zip(signature.params()).zip(1..) {
-        let (is, takes) = match param.kind() {
-            ParamKind::Pointer if !shape.can_be_address() => {
-                ("a value".to_owned(), "a pointer".to_owned())
-            }
-            ParamKind::Value if shape.is_pointer => {
-                ("a pointer".to_owned(), format!("a value of {} bytes", param.size()))
-            }
-            _ if shape.size != param.size() => {
-                (format!("{} bytes", shape.size), param.size().to_string())
-            }
-            _ => continue,
-        };
-        let name = shape.short_name();
-        return Err(refuse(
-            function,
-            format_args!("argument {number} is {is} ({name}), but the kernel takes {takes}"),
-        ));
+        if shape.size != param.size() || !shape.suits(param.kind()) {
+            return Err(mismatch(function, number, shape, param));
+        }
     }
     Ok(())
+}
+
+#[cold]
+fn mismatch(function: &HipFunction, number: usize, shape: Shape, param: &Param) -> HipError {
+    let (is, takes) = match (shape.suits(param.kind()), shape.is_pointer) {
+        (true, _) => (format!("{} bytes", shape.size), param.size().to_string()),
+        (false, true) => ("a pointer".to_owned(), format!("a value of {} bytes", param.size())),
+        (false, false) => ("a value".to_owned(), "a pointer".to_owned()),
+    };
+    let name = shape.short_name();
+    refuse(
+        function,
+        format_args!("argument {number} is {is} ({name}), but the kernel takes {takes}"),
+    )
 }
 
 #[inline]

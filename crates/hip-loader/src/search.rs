@@ -75,6 +75,11 @@ impl Search {
         self
     }
 
+    /// The library's files under the preferred prefixes, best first. Nothing is loaded.
+    pub fn preferred_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.preferred.iter().flat_map(|prefix| self.files_under(prefix))
+    }
+
     /// Loads candidates in turn until `accept` takes one. The error lists each path tried.
     ///
     /// # Safety

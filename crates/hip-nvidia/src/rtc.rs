@@ -40,39 +40,55 @@ mod functions {
 struct Nvrtc {
     file: Library,
     table: functions::Table,
-    version: (c_int, c_int),
 }
 
-static FOUND: Lazy<Result<Nvrtc, LoadError>> = Lazy::new(|| {
+fn search() -> Search {
     let stem = if cfg!(windows) { "nvrtc64" } else { "nvrtc" };
-    let search = Search::new(
+    let library_path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    Search::new(
         stem,
         &[13, 12],
         "install NVRTC from CUDA 12 or 13, or set CUDA_PATH to where it is",
     )
     .prefer(["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).map(PathBuf::from))
-    .fall_back_to(["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from))
+    .prefer(env::split_paths(&library_path))
+    .prefer(["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from))
     .fall_back_to_python("nvidia/cu13")
-    .fall_back_to_python("nvidia/cuda_nvrtc");
-    // A driver runs the code of its own major version, and of earlier ones.
-    let newest = crate::driver::find().map_or(c_int::MAX, |driver| driver.version / 1000);
+    .fall_back_to_python("nvidia/cuda_nvrtc")
+}
+
+/// A driver runs the code of its own major version, and of earlier ones.
+fn is_usable(major: c_int) -> bool {
+    major >= 12 && crate::driver::find().ok().is_none_or(|driver| major <= driver.version / 1000)
+}
+
+/// The file to use, where its name settles that. Loading it takes ten times as long as the rest of a
+/// cached compilation, which then need not.
+static NAMED: Lazy<Option<PathBuf>> = Lazy::new(|| {
+    let major = |file: &PathBuf| file.file_name()?.to_str()?.split('.').nth(2)?.parse().ok();
+    search().preferred_files().find(|file| major(file).is_some_and(is_usable))
+});
+
+static FOUND: Lazy<Result<Nvrtc, LoadError>> = Lazy::new(|| {
     // SAFETY: a library of this name is NVRTC, whose functions have these signatures.
     unsafe {
-        search.find(|file| {
+        let bind = |file: Library| {
             let file = file.identify("nvrtcVersion")?;
-            let (table, mut version) =
-                (functions::Table::from_symbols(|name| file.symbol(name)), (0, 0));
-            (table.nvrtcVersion)(&mut version.0, &mut version.1);
-            if !(12..=newest).contains(&version.0) {
+            let (table, mut major) = (functions::Table::from_symbols(|name| file.symbol(name)), 0);
+            (table.nvrtcVersion)(&mut major, &mut 0);
+            if !is_usable(major) {
                 let message = format!(
-                    "{} is NVRTC {}, which is before 12 or newer than the driver",
-                    file.path().display(),
-                    version.0
+                    "{} is NVRTC {major}, which is before 12 or newer than the driver",
+                    file.path().display()
                 );
                 return Err(LoadError::new(LoadErrorKind::UnsupportedVersion, message));
             }
-            Ok(Nvrtc { file, table, version })
-        })
+            Ok(Nvrtc { file, table })
+        };
+        match &*NAMED {
+            Some(path) => Library::open(path).and_then(bind),
+            None => search().find(bind),
+        }
     }
 });
 
@@ -82,12 +98,15 @@ pub fn load_rtc() -> Result<&'static hiprtc_sys::Table, LoadError> {
     FOUND.as_ref().map(|_| &*TABLE).map_err(Clone::clone)
 }
 
-/// NVRTC's version and file.
+/// NVRTC's file.
 pub fn compiler_identity() -> Result<String, LoadError> {
-    let Nvrtc { file, version: (major, minor), .. } = FOUND.as_ref().map_err(Clone::clone)?;
+    let path = match &*NAMED {
+        Some(path) => path,
+        None => FOUND.as_ref().map_err(Clone::clone)?.file.path(),
+    };
     Ok(format!(
-        "NVRTC {major}.{minor}, {}, driven by hip-nvidia {}",
-        hip_loader::fingerprint(file.path()),
+        "{}, driven by hip-nvidia {}",
+        hip_loader::fingerprint(path),
         env!("CARGO_PKG_VERSION")
     ))
 }

@@ -54,7 +54,7 @@ fn staging_starts_only_when_needed_and_stays_bounded() -> Outcome {
     assert_eq!(ctx.device().calls("hipHostMalloc"), 0);
     ctx.set_staging(Staging::Always);
     (0..2).try_for_each(|_| stream.memcpy_htod(&data, &mut buffer))?;
-    assert!((2..=16).contains(&ctx.device().calls("hipHostMalloc")));
+    assert!((2..=24).contains(&ctx.device().calls("hipHostMalloc")));
     Ok(())
 }
 

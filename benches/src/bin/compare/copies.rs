@@ -161,7 +161,7 @@ fn pipeline(bench: &Bench) -> Result<()> {
 
 /// The default copy of a `Vec` against the same call with staging off, which stands in the raw column.
 pub(crate) fn sweep_sizes(Bench { ctx, stream, .. }: &Bench) -> Result<()> {
-    for size in [4, 4 << 10, 1 << 20, (16 << 20) - 1, 16 << 20, 32 << 20, 64 << 20] {
+    for size in [4, 4 << 10, 1 << 20, 16 << 20, 32 << 20, 48 << 20, 128 << 20] {
         let sides = std::cell::RefCell::new((vec![1u8; size], stream.alloc_zeros::<u8>(size)?));
         let count = ((16 << 20) / size).clamp(2, 500);
         for is_upload in [true, false] {

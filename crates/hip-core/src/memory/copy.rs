@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use hip_sys::{hipError_t, hipMemcpyKind, hipMemoryType, hipStream_t};
 
+use super::staging::Direction;
 use super::traits::sealed::HostSide;
 use super::{DevicePtr, DevicePtrMut, HipSlice, HostSlice};
 use crate::error::{ErrorKind, HipError, Result};
@@ -56,7 +57,7 @@ impl HipStream {
         let runtime = self.device().runtime;
         match src.source() {
             _ if size == 0 => Ok(()),
-            HostSide::Borrowed(bytes) if self.is_staged(size) => {
+            HostSide::Borrowed(bytes) if self.is_staged(size, Direction::Upload) => {
                 self.transfer(&[dst], |raw| self.device().upload_staged(bytes, dst, raw))
             }
             // SAFETY: both sides hold `size` bytes, and `upload` keeps the source for long enough.
@@ -80,9 +81,10 @@ impl HipStream {
         let runtime = self.device().runtime;
         match dst.destination() {
             _ if size == 0 => Ok(()),
-            HostSide::Borrowed(bytes) if self.is_staged(size) => self.transfer(&[src], |raw| {
-                self.device().download_staged(src, &mut bytes[..size], raw)
-            }),
+            HostSide::Borrowed(bytes) if self.is_staged(size, Direction::Download) => self
+                .transfer(&[src], |raw| {
+                    self.device().download_staged(src, &mut bytes[..size], raw)
+                }),
             // SAFETY: both sides hold `size` bytes, and `download` keeps the destination for long enough.
             dst => self.download(src, dst, |dst, raw| unsafe {
                 memory::memcpy_async(runtime, dst, src.ptr(), size, kind, raw)
@@ -120,8 +122,8 @@ impl HipStream {
         })
     }
 
-    fn is_staged(&self, size: usize) -> bool {
-        self.device().stager.takes(size) && self.capture().is_none()
+    fn is_staged(&self, size: usize, direction: Direction) -> bool {
+        self.device().stager.takes(size, direction) && self.capture().is_none()
     }
 
     /// Submits a copy to or from the host. Such copies are what other streams wait for in a pipeline.

@@ -6,7 +6,7 @@ use std::ffi::c_void;
 use std::num::NonZero;
 use std::str::FromStr;
 use std::sync::Mutex;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{env, thread};
 
@@ -20,15 +20,22 @@ use crate::{Access, HipContext, result};
 
 const VARIABLE: &str = "HIP_RS_STAGING";
 const CHUNK: usize = 2 << 20;
-const MAX_WORKERS: usize = 8;
+const MAX_WORKERS: usize = 12;
 /// A worker earns its thread from this many bytes on.
 const BYTES_PER_WORKER: usize = 8 << 20;
+
+/// Which way a copy goes, as the fewest workers that beat the runtime's own copy.
+#[derive(Clone, Copy)]
+pub(super) enum Direction {
+    Upload = 2,
+    Download = 6,
+}
 
 /// When copies of slices and `Vec`s go through pinned chunks, on several threads.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Staging {
-    /// From 16 MiB on, for a device with memory of its own and a machine with several cores.
+    /// Where it is faster: for large copies, on a device with memory of its own, given enough cores.
     #[default]
     Auto,
     /// At every size.
@@ -51,9 +58,8 @@ impl FromStr for Staging {
 }
 
 pub(crate) struct Stager {
-    /// The smallest copy that is staged.
-    threshold: AtomicUsize,
-    automatic_threshold: usize,
+    setting: AtomicU8,
+    is_integrated: bool,
     cores: usize,
     /// Two for each worker at most. Whoever holds the lock uses them all.
     chunks: Mutex<Vec<Chunk>>,
@@ -68,32 +74,24 @@ struct Chunk {
 impl Stager {
     pub(crate) fn new(is_integrated: bool) -> Result<Self> {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let stager = Self {
-            threshold: AtomicUsize::new(0),
-            automatic_threshold: if is_integrated || cores < 2 {
-                usize::MAX
-            } else {
-                2 * BYTES_PER_WORKER
-            },
+        let setting = env::var(VARIABLE).unwrap_or_default().parse::<Staging>();
+        let setting = setting.map_err(|error| error.context(VARIABLE))?;
+        Ok(Self {
+            setting: AtomicU8::new(setting as u8),
+            is_integrated,
             cores,
             chunks: Mutex::default(),
-        };
-        let setting = env::var(VARIABLE).unwrap_or_default().parse();
-        stager.set(setting.map_err(|error: HipError| error.context(VARIABLE))?);
-        Ok(stager)
+        })
     }
 
-    fn set(&self, staging: Staging) {
-        let threshold = match staging {
-            Staging::Auto => self.automatic_threshold,
-            Staging::Always => 0,
-            Staging::Never => usize::MAX,
-        };
-        self.threshold.store(threshold, Relaxed);
+    pub(super) fn takes(&self, size: usize, direction: Direction) -> bool {
+        let setting = self.setting.load(Relaxed);
+        let is_faster = !self.is_integrated && self.workers(size) >= direction as usize;
+        setting == Staging::Always as u8 || setting == Staging::Auto as u8 && is_faster
     }
 
-    pub(super) fn takes(&self, size: usize) -> bool {
-        size >= self.threshold.load(Relaxed)
+    fn workers(&self, size: usize) -> usize {
+        (size / BYTES_PER_WORKER).clamp(1, self.cores.min(MAX_WORKERS))
     }
 
     /// Retires the chunks, unless a copy is using them.
@@ -107,7 +105,7 @@ impl Stager {
 impl HipContext {
     /// Chooses when large copies are staged. `HIP_RS_STAGING` gives the first setting.
     pub fn set_staging(&self, staging: Staging) {
-        self.device.stager.set(staging);
+        self.device.stager.setting.store(staging as u8, Relaxed);
     }
 }
 
@@ -229,7 +227,7 @@ impl Device {
         let drain = || unsafe { result::stream::synchronize(self.runtime, stream) };
         // The chunks are not taken while earlier work, which may take any time, is still to run.
         drain()?;
-        let workers = (size / BYTES_PER_WORKER).clamp(1, self.stager.cores.min(MAX_WORKERS));
+        let workers = self.stager.workers(size);
         let mut chunks = lock(&self.stager.chunks);
         while chunks.len() < 2 * workers {
             let copied = RawEvent::new(self, hipEventDisableTiming)?;

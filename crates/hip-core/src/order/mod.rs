@@ -28,6 +28,15 @@ mod primitives {
     pub(super) use std::sync::atomic::{AtomicBool, AtomicU64};
 
     pub(super) use crate::sync::lock;
+
+    /// A launch takes one of these for each buffer, almost always for nanoseconds. Unlocking it is a
+    /// plain store, where a sleeping mutex needs a second atomic exchange.
+    pub(super) type ListMutex<T> = spin::mutex::SpinMutex<T, spin::relax::Yield>;
+
+    #[inline]
+    pub(super) fn lock_list<T>(list: &ListMutex<T>) -> spin::mutex::SpinMutexGuard<'_, T> {
+        list.lock()
+    }
 }
 
 /// The calls that ordering needs of one stream.

@@ -228,8 +228,9 @@ mod interleaved {
     mod uses;
 
     mod primitives {
-        pub(super) use loom::sync::Mutex;
+        pub(super) use self::lock as lock_list;
         pub(super) use loom::sync::atomic::{AtomicBool, AtomicU64};
+        pub(super) use loom::sync::{Mutex, Mutex as ListMutex};
 
         pub(super) fn lock<T>(mutex: &Mutex<T>) -> loom::sync::MutexGuard<'_, T> {
             mutex.lock().unwrap()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use super::Driver;
-use super::primitives::{AtomicU64, Mutex, lock};
+use super::primitives::{AtomicU64, Mutex, lock, lock_list};
 use super::uses::Claim;
 
 /// How many events a stream keeps.
@@ -123,7 +123,7 @@ impl<D: Driver> Timeline<D> {
             if claim.range.is_empty() || claim.uses.is_dormant() {
                 continue;
             }
-            let is_marked = lock(&claim.uses.list).renew(&claim, self, count);
+            let is_marked = lock_list(&claim.uses.list).renew(&claim, self, count);
             if !is_marked && let Some(rival) = self.stake_among_others(waited, &claim, count)? {
                 return Ok(Some(rival));
             }
@@ -139,7 +139,7 @@ impl<D: Driver> Timeline<D> {
         count: u64,
     ) -> Result<Option<Arc<Self>>, D::Error> {
         loop {
-            let mut list = lock(&claim.uses.list);
+            let mut list = lock_list(&claim.uses.list);
             let conflicts =
                 || list.conflicts(&claim.range, claim.writes).filter(|point| !point.is_on(self));
             let Some(pending) = conflicts().find(|point| !point.is_enqueued()) else {

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use smallvec::SmallVec;
 
 use super::Driver;
-use super::primitives::{AtomicBool, Mutex, lock};
+use super::primitives::{AtomicBool, ListMutex, lock_list};
 use super::timeline::{Point, Timeline};
 
 /// From this length on, a stream's new entry widens its nearest one instead.
@@ -15,7 +15,7 @@ const MERGE_FROM: usize = 32;
 
 /// The unfinished uses of one allocation.
 pub(crate) struct Uses<D: Driver> {
-    pub(super) list: Mutex<UseList<D>>,
+    pub(super) list: ListMutex<UseList<D>>,
     /// Submissions pass over a dormant list without locking it.
     is_dormant: AtomicBool,
 }
@@ -37,7 +37,7 @@ struct Use<D: Driver> {
 
 impl<D: Driver> Uses<D> {
     pub(crate) fn new() -> Self {
-        Self { list: Mutex::new(UseList(SmallVec::new())), is_dormant: AtomicBool::new(false) }
+        Self { list: ListMutex::new(UseList(SmallVec::new())), is_dormant: AtomicBool::new(false) }
     }
 
     /// A list that tracks nothing until it is woken.
@@ -57,20 +57,20 @@ impl<D: Driver> Uses<D> {
             // A submission that saw the list dormant holds the turn until it is counted.
             timeline.await_turn();
             let point = timeline.now();
-            lock(&self.list).0.push(Use { range: 0..usize::MAX, writes: false, point });
+            lock_list(&self.list).0.push(Use { range: 0..usize::MAX, writes: false, point });
         }
     }
 
     /// The uses that a read, or a write, of the whole allocation must come after.
     pub(crate) fn blockers(&self, writes: bool) -> Vec<Point<D>> {
-        let mut list = lock(&self.list);
+        let mut list = lock_list(&self.list);
         list.0.retain(|entry| !entry.point.is_known_complete());
         list.conflicts(&(0..usize::MAX), writes).cloned().collect()
     }
 
     #[cfg(test)]
     pub(super) fn len(&self) -> usize {
-        lock(&self.list).0.len()
+        lock_list(&self.list).0.len()
     }
 }
 

@@ -41,7 +41,7 @@ impl<'a> Runner<'a> {
             ..Block::default()
         }));
         let fiber = |rank| Fiber { block, rank, index: [rank % width, rank / width % height, rank / width / height], ..Fiber::default() };
-        let is_traced = function.waits || cpu.is_checking || launch.grid[0] > FAST_BLOCKS;
+        let is_traced = function.waits || cpu.is_checking || launch.grid[0] >= FAST_BLOCKS;
         let (entry, fibers) = (function.entries[usize::from(is_traced)], Box::into_raw((0..=threads).map(fiber).collect()));
         Ok(Self { grid, stacks, entry, is_traced, fibers, block, _arguments: arguments })
     }

@@ -81,21 +81,22 @@ template <class... A, void (*Kernel)(A...)> struct Entry<void (*)(A...), Kernel>
         loop(block, *(A*)block.arguments[I]...);
     }
 
-    // The two masks change no value. They show the optimiser that a thread's global index fits an
-    // `int`, without which it does not vectorise.
+    // The innermost loop counts the global index as an `int`, which the usual first line of a kernel
+    // then folds back to. The optimiser can then split the loop at a bounds check, and vectorise it.
     __attribute__((flatten, noinline)) static void loop(const Block& block, A... arguments) {
-        const unsigned width = ((block.block_dim.x - 1) & 1023) + 1;
-        const unsigned height = block.block_dim.y, depth = block.block_dim.z;
+        const unsigned width = block.block_dim.x, height = block.block_dim.y, depth = block.block_dim.z;
         const unsigned block_y = block.index.y, block_z = block.index.z;
-        for (unsigned next = block.index.x, end = block.end_x; next < end; ++next)
+        for (unsigned block_x = block.index.x, end = block.end_x; block_x < end; ++block_x) {
+            const unsigned first = block_x * width;
             for (unsigned z = 0; z < depth; ++z)
                 for (unsigned y = 0; y < height; ++y)
-                    for (unsigned x = 0; x < width; ++x) {
+                    for (int global = first, last = first + width; global < last; ++global) {
                         blockDim = uint3(width, height, depth);
-                        blockIdx = uint3(next & 0x1fffff, block_y, block_z);
-                        threadIdx = uint3(x, y, z);
+                        blockIdx = uint3(block_x, block_y, block_z);
+                        threadIdx = uint3(global - first, y, z);
                         Kernel(arguments...);
                     }
+        }
     }
 };
 

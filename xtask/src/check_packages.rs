@@ -1,0 +1,79 @@
+//! Packages every published crate, and builds client programs from those and from a git URL.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::process::{cargo, output, run as run_command};
+
+/// Each program in `suite/clients` that needs no other crate, with its dependencies.
+const CLIENTS: [(&str, &[&str]); 3] = [
+    ("sys_alone", &["hip-sys"]),
+    ("core_alone", &["hip-core"]),
+    ("first_program", &["hip-core", "hip-launch"]),
+];
+
+/// The name and version of each published crate.
+pub(crate) fn published() -> Result<Vec<(String, String)>> {
+    let metadata: serde_json::Value = serde_json::from_str(&output(cargo().args([
+        "metadata",
+        "--no-deps",
+        "--format-version=1",
+    ]))?)?;
+    let packages = metadata["packages"].as_array().context("cargo listed no packages")?.iter();
+    let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
+    Ok(packages
+        .filter(|package| package["publish"].is_null())
+        .map(|package| (text(&package["name"]), text(&package["version"])))
+        .collect())
+}
+
+pub(crate) fn run() -> Result<()> {
+    let (crates, outside, target) =
+        (published()?, tempfile::tempdir()?, crate::root().join("target/packages"));
+    let selection = crates.iter().flat_map(|(name, _)| ["--package", name]);
+    run_command(
+        cargo().args(["package", "--allow-dirty", "--target-dir"]).arg(&target).args(selection),
+    )?;
+
+    let mut patches = "[patch.crates-io]\n".to_owned();
+    for (name, version) in &crates {
+        let archive = target.join(format!("package/{name}-{version}.crate"));
+        run_command(Command::new("tar").arg("-xf").arg(archive).arg("-C").arg(outside.path()))?;
+        patches += &format!("{name}.path = \"../{name}-{version}\"\n");
+    }
+    let url = serde_json::to_string(&format!("file://{}", crate::root().display()))?;
+    for (client, needs) in CLIENTS {
+        let versions = crates.iter().filter(|(name, _)| needs.contains(&&**name));
+        let packaged: String =
+            versions.map(|(name, version)| format!("{name} = \"{version}\"\n")).collect();
+        build_and_run(
+            client,
+            &(packaged + &patches),
+            &outside.path().join(format!("{client}-packaged")),
+            &target,
+        )?;
+        let from_git: String = needs.iter().map(|name| format!("{name}.git = {url}\n")).collect();
+        build_and_run(
+            client,
+            &from_git,
+            &outside.path().join(format!("{client}-from-git")),
+            &target,
+        )?;
+    }
+    Ok(())
+}
+
+fn build_and_run(client: &str, dependencies: &str, folder: &Path, target: &Path) -> Result<()> {
+    fs::create_dir_all(folder.join("src"))?;
+    fs::copy(crate::root().join(format!("suite/clients/{client}.rs")), folder.join("src/main.rs"))?;
+    let manifest = format!(
+        "[package]\nname = \"{client}\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{dependencies}"
+    );
+    fs::write(folder.join("Cargo.toml"), manifest)?;
+    run_command(cargo().current_dir(folder).args(["run", "--quiet", "--target-dir"]).arg(target))?;
+    println!("{} ran", folder.display());
+    Ok(())
+}
