@@ -124,3 +124,9 @@ fn hip_5_is_refused_by_name() -> Outcome {
     assert!(hip_core::diagnose().to_string().contains("is HIP 5.7"));
     Ok(())
 }
+
+#[test]
+fn the_workspaces_own_stand_in_is_never_taken_for_rocm() {
+    let beside_rlib = |library: &hip_sys::Library| library.path().with_extension("rlib").exists();
+    assert!(!hip_sys::library().is_ok_and(beside_rlib));
+}

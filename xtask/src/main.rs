@@ -2,7 +2,7 @@
 
 mod bundle;
 mod check_packages;
-mod check_targets;
+mod check_windows;
 mod process;
 mod regen_bindings;
 mod rocm;
@@ -26,8 +26,8 @@ enum Task {
     Bundle(bundle::Options),
     /// Packages the crates, and runs client programs built from the packages and from git's HEAD.
     CheckPackages,
-    /// Type-checks for Windows and AArch64; needs micromamba.
-    CheckTargets,
+    /// Type-checks for Windows; needs micromamba.
+    CheckWindows,
     /// Checks that the public API has only grown; needs cargo-semver-checks.
     Semver(semver::Options),
 }
@@ -42,7 +42,7 @@ fn main() -> anyhow::Result<()> {
         Task::TestRocm(options) => test_rocm::run(&options),
         Task::Bundle(options) => bundle::run(&options),
         Task::CheckPackages => check_packages::run(),
-        Task::CheckTargets => check_targets::run(),
+        Task::CheckWindows => check_windows::run(),
         Task::Semver(options) => semver::run(&options),
     }
 }

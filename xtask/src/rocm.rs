@@ -65,10 +65,7 @@ fn conda() -> Result<Unpacked> {
 }
 
 /// A folder with these packages from conda-forge in it.
-pub(crate) fn conda_environment(
-    name: &str,
-    packages: &[impl AsRef<std::ffi::OsStr>],
-) -> Result<PathBuf> {
+pub(crate) fn conda_environment(name: &str, packages: &[&str]) -> Result<PathBuf> {
     once(name, |folder| {
         let mut create = Command::new("micromamba");
         create.args(["create", "-qy", "-c", "conda-forge", "-p"]).arg(folder).args(packages);

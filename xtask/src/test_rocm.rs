@@ -1,7 +1,9 @@
+use std::process::Command;
+
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::process::{cargo, run as run_command};
+use crate::process::{cargo, output, run as run_command};
 use crate::rocm::Release;
 
 #[derive(clap::Args)]
@@ -26,9 +28,10 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         options.release.to_possible_value().unwrap_or_default().get_name(),
     );
     if !runner.is_empty() {
-        // A JSON array of strings is TOML too.
+        // A JSON array of strings is TOML too. A triple's runner wins over the workspace's own.
         let array = serde_json::to_string(&runner)?;
-        test.arg("--config").arg(format!("target.'cfg(all())'.runner = {array}"));
+        let triple = output(Command::new("rustc").args(["--print", "host-tuple"]))?;
+        test.arg("--config").arg(format!("target.{}.runner = {array}", triple.trim()));
         // For the tests that start a process of their own.
         test.env("HIP_RS_TEST_RUNNER", runner.join("\x1f"));
     }
