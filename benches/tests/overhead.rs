@@ -69,3 +69,24 @@ fn a_cached_allocation_costs_no_call_and_no_allocation() {
     cycle();
     assert_eq!(cost(cycle), (0, 0, 0));
 }
+
+#[test]
+fn with_no_signature_the_builder_launches_and_typed_loading_fails() {
+    let ctx = noop::context();
+    let text = b".version 8.0\n.target sm_90\n.address_size 64\n.visible .entry k(.param .texref t) { ret; }\n";
+    // SAFETY: this runtime never reads an image.
+    let kernel = ctx
+        .load_module(unsafe { hip_core::Hsaco::from_bytes(text) }.unwrap())
+        .unwrap()
+        .load_function("k")
+        .unwrap();
+    // SAFETY: nothing runs.
+    unsafe {
+        ctx.default_stream()
+            .launch_builder(&kernel)
+            .arg(&1u8)
+            .launch(LaunchConfig::for_num_elems(1))
+    }
+    .unwrap();
+    assert!(Kernel::<(u8,)>::new(kernel).unwrap_err().to_string().contains("no signature"));
+}

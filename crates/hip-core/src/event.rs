@@ -84,7 +84,7 @@ impl HipContext {
 
 impl HipStream {
     /// Makes an event and records it here.
-    pub fn record_event(self: &Arc<Self>, flags: Option<EventFlags>) -> Result<HipEvent> {
+    pub fn record_event(&self, flags: Option<EventFlags>) -> Result<HipEvent> {
         let event = self.context().new_event(flags)?;
         event.record(self)?;
         Ok(event)
@@ -156,7 +156,7 @@ impl HipEvent {
     }
 
     /// Places the event after `stream`'s work so far, in place of any earlier record.
-    pub fn record(&self, stream: &Arc<HipStream>) -> Result<()> {
+    pub fn record(&self, stream: &HipStream) -> Result<()> {
         if stream.context() != self.context() {
             let message =
                 format!("an event of {:?} cannot be recorded on {stream:?}", self.context());
@@ -174,7 +174,11 @@ impl HipEvent {
                 Ok(stream.lane.timeline.now())
             })?
         };
-        *latest = Some(Record { point, stream: Arc::clone(stream), is_captured });
+        *latest = Some(Record {
+            point,
+            stream: stream.context().stream_on(Arc::clone(&stream.lane)),
+            is_captured,
+        });
         Ok(())
     }
 

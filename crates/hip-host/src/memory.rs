@@ -36,8 +36,9 @@ fn out_of_memory() -> Failure {
 
 pub(crate) fn allocate(size: usize) -> Outcome<usize> {
     let layout = Layout::from_size_align(size, ALIGNMENT).map_err(|_| hipError_t::hipErrorOutOfMemory)?;
+    // Zeroed, since safe code can download a graph's output before any replay has written it.
     // SAFETY: the runtime never asks for no bytes.
-    let ptr = unsafe { alloc::alloc(layout) };
+    let ptr = unsafe { alloc::alloc_zeroed(layout) };
     if ptr.is_null() { Err(out_of_memory()) } else { Ok(ptr.expose_provenance()) }
 }
 

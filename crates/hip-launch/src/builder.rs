@@ -3,7 +3,6 @@
 use std::any::type_name;
 use std::ffi::c_void;
 use std::fmt;
-use std::sync::Arc;
 
 use hip_core::result::launch;
 use hip_core::{
@@ -29,9 +28,9 @@ pub trait LaunchBuilder: Sealed {
     fn launch_builder<'a>(&'a self, function: &'a HipFunction) -> LaunchArgs<'a>;
 }
 
-impl Sealed for Arc<HipStream> {}
+impl Sealed for HipStream {}
 
-impl LaunchBuilder for Arc<HipStream> {
+impl LaunchBuilder for HipStream {
     #[inline]
     fn launch_builder<'a>(&'a self, function: &'a HipFunction) -> LaunchArgs<'a> {
         LaunchArgs {
@@ -68,7 +67,7 @@ impl LaunchBuilder for Arc<HipStream> {
 /// ```
 #[must_use = "nothing runs until `launch` is called"]
 pub struct LaunchArgs<'a> {
-    stream: &'a Arc<HipStream>,
+    stream: &'a HipStream,
     function: &'a HipFunction,
     words: InlineVec<Word, INLINE_WORDS>,
     shapes: InlineVec<Shape, INLINE_ARGS>,

@@ -101,7 +101,7 @@ impl<P: Parameters> Kernel<P> {
     #[inline]
     pub fn bind<'a>(
         &'a self,
-        stream: &'a Arc<HipStream>,
+        stream: &'a HipStream,
         arguments: impl Arguments<'a, P>,
     ) -> LaunchArgs<'a> {
         let mut launch = stream.launch_builder(&self.function);
@@ -117,7 +117,7 @@ impl<P: Parameters> Kernel<P> {
     #[inline]
     pub unsafe fn launch<'a>(
         &'a self,
-        stream: &'a Arc<HipStream>,
+        stream: &'a HipStream,
         config: LaunchConfig,
         arguments: impl Arguments<'a, P>,
     ) -> Result<(), HipError> {

@@ -52,16 +52,13 @@ impl HipEvent {
 impl HipStream {
     /// A future for the stream's work so far. It reports a callback's panic, as
     /// [`synchronize`](Self::synchronize) does.
-    pub fn completion(self: &Arc<Self>) -> Completion {
+    pub fn completion(&self) -> Completion {
         self.record_event(None)
             .map_or_else(|error| Completion(Err(error)), |event| event.completion())
     }
 
     /// Starts downloading `src` into pinned memory that the future owns, and so borrows nothing.
-    pub fn clone_dtoh_async<T: DeviceRepr, Src: DevicePtr<T>>(
-        self: &Arc<Self>,
-        src: &Src,
-    ) -> Download<T> {
+    pub fn clone_dtoh_async<T: DeviceRepr, Src: DevicePtr<T>>(&self, src: &Src) -> Download<T> {
         let start = || {
             self.refuse_capture("an awaited download", "copy into a `PinnedHostSlice`")?;
             let mut pinned = self.context().recycled_pinned(src.len())?;
