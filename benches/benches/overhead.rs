@@ -17,8 +17,8 @@ fn main() {
         let (stream, kernel) = (&streams[0], noop::kernel(&ctx, &[8, 8, 8, 4]));
         let [mut out, a, b] = [(); 3].map(|()| stream.alloc_zeros::<f32>(1024).unwrap());
         let config = LaunchConfig::for_num_elems(1024);
-        // SAFETY: nothing runs.
         let mut launch = || {
+            // SAFETY: nothing runs.
             unsafe {
                 stream
                     .launch_builder(&kernel)
