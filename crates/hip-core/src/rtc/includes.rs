@@ -46,7 +46,17 @@ pub(super) fn files_read_by(job: &Job) -> Option<BTreeMap<PathBuf, Vec<u8>>> {
 
 /// Whether an argument is known to name no file, and to mean the same on every machine.
 fn is_self_contained(argument: &str) -> bool {
-    let plain = ["-D", "-U", "-O", "-g", "-std=", "--std=", "--offload-arch=", "--maxrregcount="];
+    let plain = [
+        "-D",
+        "-U",
+        "-O",
+        "-g",
+        "-std=",
+        "--std=",
+        "--offload-arch=",
+        "--maxrregcount=",
+        "-mcode-object-version=",
+    ];
     let is_switch = argument.starts_with('-')
         && !argument.contains(['=', ',', '/', '.'])
         && !argument.contains("include");
@@ -86,7 +96,8 @@ mod tests {
 
     #[test]
     fn every_spelling_of_an_include_is_seen() {
-        let text = "#include <a.h>\n  #  include\"b c.h\"\n#inc\\\nlude <d>\n#if __has_include(<e>)\nint included;";
+        let text = "#include <a.h>\n  #  include\"b c.h\"\n#inc\\\nlude <d>\n#if \
+                    __has_include(<e>)\nint included;";
         assert_eq!(included_names(text).unwrap(), ["a.h", "b c.h", "d", "e"]);
         assert_eq!(included_names("#include HEADER"), None);
     }

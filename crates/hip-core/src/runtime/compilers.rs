@@ -10,6 +10,9 @@ use once_cell::sync::Lazy;
 use super::Platform;
 use crate::error::{HipError, Result};
 
+/// ROCm 7 has the `_sync` shuffles by default, and ROCm 6 on request.
+const WARP_SYNC_BUILTINS: &str = "-DHIP_ENABLE_WARP_SYNC_BUILTINS";
+
 pub(crate) struct Toolchain {
     pub(crate) load: fn() -> Result<&'static Table, LoadError>,
     /// Text that changes with the compiler's version.
@@ -32,8 +35,7 @@ impl Toolchain {
         check_target: check_amd_target,
         headers: hip_headers::AMD,
         needs_prelude: true,
-        // ROCm 7 has the `_sync` shuffles by default, and ROCm 6 on request.
-        flags: &["-DHIP_ENABLE_WARP_SYNC_BUILTINS"],
+        flags: &[WARP_SYNC_BUILTINS],
     };
 
     /// The toolchain that builds for a target, going by its name.
@@ -41,7 +43,12 @@ impl Toolchain {
         let prefixes =
             [("sm_", Platform::Nvidia), ("host", Platform::Host), ("spirv", Platform::Vulkan)];
         let found = prefixes.into_iter().find(|(prefix, _)| target.starts_with(prefix));
-        Self::of(found.map_or(Platform::Amd, |(_, platform)| platform))
+        let mut toolchain = Self::of(found.map_or(Platform::Amd, |(_, platform)| platform))?;
+        if found.is_none() && target.contains("-generic") {
+            // ROCm 6.3 knows these names, but ends the process unless it is asked for this version.
+            toolchain.flags = &[WARP_SYNC_BUILTINS, "-mcode-object-version=6"];
+        }
+        Ok(toolchain)
     }
 
     pub(super) fn of(platform: Platform) -> Result<Self> {
@@ -151,7 +158,8 @@ fn check_amd_target(target: &str) -> Result<()> {
     };
     if !is_well_formed || !CString::new(format!("{TRIPLE}{target}")).is_ok_and(is_supported) {
         return Err(HipError::invalid(format!(
-            "{target:?} names a feature that the GPU lacks; write each of its own once, as in gfx90a:sramecc+:xnack-"
+            "{target:?} names a feature that the GPU lacks; write each of its own once, as in \
+             gfx90a:sramecc+:xnack-"
         )));
     }
     Ok(())
