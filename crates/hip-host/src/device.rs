@@ -6,7 +6,9 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use hip_platform::Outcome;
-use hip_platform::runtime::{self, Backend, Device, Executor, MemoryKind, Module, Platform, System, Work};
+use hip_platform::runtime::{
+    self, Backend, Device, Executor, MemoryKind, Module, Platform, System, Work,
+};
 use hip_sys::{LoadError, LoadErrorKind, Table, hipDeviceProp_t};
 use once_cell::sync::Lazy;
 
@@ -33,24 +35,44 @@ pub(crate) struct Cpu {
     pub(crate) cores: usize,
 }
 
-fn setting(name: &str, expected: &str, is_valid: impl Fn(u64) -> bool) -> Result<Option<u64>, LoadError> {
+fn setting(
+    name: &str,
+    expected: &str,
+    is_valid: impl Fn(u64) -> bool,
+) -> Result<Option<u64>, LoadError> {
     let text = env::var_os(name).unwrap_or_default().to_string_lossy().trim().to_owned();
     let value = text.parse().ok().filter(|&value| is_valid(value));
     if value.is_none() && !text.is_empty() {
-        return Err(LoadError::new(LoadErrorKind::NotFound, format!("{name} must be {expected}, not {text:?}")));
+        return Err(LoadError::new(
+            LoadErrorKind::NotFound,
+            format!("{name} must be {expected}, not {text:?}"),
+        ));
     }
     Ok(value)
 }
 
 impl Cpu {
     pub(crate) fn plain() -> Self {
-        Self { memory: memory::physical(), wave_size: 64, is_checking: false, delay_seed: None, cores: exec::cores() }
+        Self {
+            memory: memory::physical(),
+            wave_size: 64,
+            is_checking: false,
+            delay_seed: None,
+            cores: exec::cores(),
+        }
     }
 
     fn from_environment() -> Result<Self, LoadError> {
-        let wave_size = setting("HIP_RS_HOST_WAVE_SIZE", "32 or 64", |size| size == 32 || size == 64)?;
-        let delay_seed = setting("HIP_RS_CHECK", "0, or a seed such as 1", |_| true)?.filter(|&seed| seed > 0);
-        Ok(Self { wave_size: wave_size.unwrap_or(64) as u32, is_checking: delay_seed.is_some(), delay_seed, ..Self::plain() })
+        let wave_size =
+            setting("HIP_RS_HOST_WAVE_SIZE", "32 or 64", |size| size == 32 || size == 64)?;
+        let delay_seed =
+            setting("HIP_RS_CHECK", "0, or a seed such as 1", |_| true)?.filter(|&seed| seed > 0);
+        Ok(Self {
+            wave_size: wave_size.unwrap_or(64) as u32,
+            is_checking: delay_seed.is_some(),
+            delay_seed,
+            ..Self::plain()
+        })
     }
 
     pub(crate) fn plug_in(self) -> &'static Device {
@@ -82,13 +104,20 @@ pub fn load() -> Result<&'static Table, LoadError> {
 
 /// Whether a device is in the checking mode, where an allocator above it must neither round nor cache.
 pub fn is_checking(ordinal: usize) -> bool {
-    let device = i32::try_from(ordinal).ok().and_then(|ordinal| Host::system().device(ordinal).ok());
-    device.and_then(|device| (device.backend() as &dyn Any).downcast_ref::<Cpu>()).is_some_and(|cpu| cpu.is_checking)
+    let device =
+        i32::try_from(ordinal).ok().and_then(|ordinal| Host::system().device(ordinal).ok());
+    device
+        .and_then(|device| (device.backend() as &dyn Any).downcast_ref::<Cpu>())
+        .is_some_and(|cpu| cpu.is_checking)
 }
 
 impl Backend for Cpu {
     fn properties(&self) -> hipDeviceProp_t {
-        let name = format!("CPU ({} cores{})", self.cores, if self.is_checking { ", checking" } else { "" });
+        let name = format!(
+            "CPU ({} cores{})",
+            self.cores,
+            if self.is_checking { ", checking" } else { "" }
+        );
         let threads = MAX_THREADS.cast_signed();
         hipDeviceProp_t {
             totalGlobalMem: self.memory,
@@ -120,7 +149,13 @@ impl Backend for Cpu {
 
     unsafe fn free(&self, _: MemoryKind, address: usize, size: usize) {
         // SAFETY: the allocation came from the matching function.
-        unsafe { if self.is_checking { memory::free_guarded(address) } else { memory::free(address, size) } }
+        unsafe {
+            if self.is_checking {
+                memory::free_guarded(address)
+            } else {
+                memory::free(address, size)
+            }
+        }
     }
 
     fn import(&self, descriptor: i32, size: usize) -> Outcome<usize> {
@@ -147,11 +182,16 @@ impl Executor for Cpu {
         // SAFETY: the caller keeps the addresses valid, and the runtime has checked the sizes.
         unsafe {
             match *work {
-                Work::Copy(copy) => copy.rows().for_each(|(dst, src)| (dst as *mut u8).copy_from(src as *const u8, copy.width)),
+                Work::Copy(copy) => copy.rows().for_each(|(dst, src)| {
+                    (dst as *mut u8).copy_from(src as *const u8, copy.width)
+                }),
                 Work::Fill { address, size, pattern } => {
                     let (words, start) = (size / 4, address as *mut [u8; 4]);
                     (0..words).for_each(|index| start.add(index).write(pattern));
-                    start.add(words).cast::<u8>().copy_from_nonoverlapping(pattern.as_ptr(), size % 4);
+                    start
+                        .add(words)
+                        .cast::<u8>()
+                        .copy_from_nonoverlapping(pattern.as_ptr(), size % 4);
                 }
                 Work::Launch(ref launch) => return exec::run(self, launch),
             }

@@ -35,7 +35,8 @@ fn out_of_memory() -> Failure {
 }
 
 pub(crate) fn allocate(size: usize) -> Outcome<usize> {
-    let layout = Layout::from_size_align(size, ALIGNMENT).map_err(|_| hipError_t::hipErrorOutOfMemory)?;
+    let layout =
+        Layout::from_size_align(size, ALIGNMENT).map_err(|_| hipError_t::hipErrorOutOfMemory)?;
     // Zeroed, since safe code can download a graph's output before any replay has written it.
     // SAFETY: the runtime never asks for no bytes.
     let ptr = unsafe { alloc::alloc_zeroed(layout) };
@@ -47,7 +48,9 @@ pub(crate) fn allocate(size: usize) -> Outcome<usize> {
 /// The arguments must be those of one live result of [`allocate`].
 pub(crate) unsafe fn free(address: usize, size: usize) {
     // SAFETY: this is the allocation's own layout.
-    unsafe { alloc::dealloc(address as *mut u8, Layout::from_size_align_unchecked(size, ALIGNMENT)) }
+    unsafe {
+        alloc::dealloc(address as *mut u8, Layout::from_size_align_unchecked(size, ALIGNMENT))
+    }
 }
 
 fn map(size: usize, protection: i32, flags: i32, descriptor: i32) -> Outcome<usize> {
@@ -67,7 +70,11 @@ pub(crate) fn reserve(size: usize) -> Outcome<usize> {
 pub(crate) unsafe fn set_access(address: usize, size: usize, is_open: bool) -> Outcome {
     let protection = if is_open { libc::PROT_READ | libc::PROT_WRITE } else { libc::PROT_NONE };
     // SAFETY: passed on to the caller.
-    if unsafe { libc::mprotect(address as *mut c_void, size, protection) } == 0 { Ok(()) } else { Err(out_of_memory()) }
+    if unsafe { libc::mprotect(address as *mut c_void, size, protection) } == 0 {
+        Ok(())
+    } else {
+        Err(out_of_memory())
+    }
 }
 
 /// # Safety
@@ -85,7 +92,9 @@ pub(crate) fn map_file(descriptor: i32, size: usize) -> Outcome<usize> {
         if libc::fstat(descriptor, &mut status) == 0 { status.st_size as usize } else { 0 }
     };
     if size == 0 || length < size {
-        return Err(Failure::invalid(format!("the descriptor has {length} bytes behind it, not {size}")));
+        return Err(Failure::invalid(format!(
+            "the descriptor has {length} bytes behind it, not {size}"
+        )));
     }
     map(size, libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED, descriptor)
 }
@@ -100,10 +109,12 @@ struct Guarded {
 }
 
 /// By the start of the first guard, and the freed ones in order.
-static GUARDED: Mutex<(BTreeMap<usize, Guarded>, VecDeque<usize>)> = Mutex::new((BTreeMap::new(), VecDeque::new()));
+static GUARDED: Mutex<(BTreeMap<usize, Guarded>, VecDeque<usize>)> =
+    Mutex::new((BTreeMap::new(), VecDeque::new()));
 
 pub(crate) fn allocate_guarded(size: usize) -> Outcome<usize> {
-    let pages = size.checked_next_multiple_of(page_size()).filter(|&pages| pages < isize::MAX as usize);
+    let pages =
+        size.checked_next_multiple_of(page_size()).filter(|&pages| pages < isize::MAX as usize);
     let pages = pages.ok_or(hipError_t::hipErrorOutOfMemory)?;
     let start = reserve(pages + 2 * GUARD)?;
     let address = start + GUARD + pages - size;
@@ -129,7 +140,8 @@ pub(crate) unsafe fn free_guarded(address: usize) {
         libc::madvise((start + GUARD) as *mut c_void, buffer.pages, libc::MADV_DONTNEED);
         let _ = set_access(start + GUARD, buffer.pages, false);
         if freed.len() > QUARANTINED
-            && let Some((start, oldest)) = freed.pop_front().and_then(|start| all.remove_entry(&start))
+            && let Some((start, oldest)) =
+                freed.pop_front().and_then(|start| all.remove_entry(&start))
         {
             unmap(start, oldest.pages + 2 * GUARD);
         }
@@ -139,11 +151,25 @@ pub(crate) unsafe fn free_guarded(address: usize) {
 /// What is at an address that a kernel could not touch.
 pub(crate) fn explain(address: usize) -> String {
     let guarded = lock(&GUARDED);
-    let near = guarded.0.range(..=address).next_back().filter(|(start, it)| address - **start < it.pages + 2 * GUARD);
-    match near.map(|(_, buffer)| (buffer.is_freed, address.wrapping_sub(buffer.address).cast_signed(), buffer.size)) {
-        Some((true, offset, size)) => format!("used freed memory: byte {offset} of a buffer of {size} bytes"),
-        Some((_, offset @ 0.., size)) => format!("went past the end of a buffer: byte {offset} of {size}"),
-        Some((_, offset, size)) => format!("went before the start of a buffer: byte {offset} of {size}"),
-        None => format!("used the address {address:#x}, which is in no buffer, or overflowed its stack"),
+    let near = guarded
+        .0
+        .range(..=address)
+        .next_back()
+        .filter(|(start, it)| address - **start < it.pages + 2 * GUARD);
+    match near.map(|(_, buffer)| {
+        (buffer.is_freed, address.wrapping_sub(buffer.address).cast_signed(), buffer.size)
+    }) {
+        Some((true, offset, size)) => {
+            format!("used freed memory: byte {offset} of a buffer of {size} bytes")
+        }
+        Some((_, offset @ 0.., size)) => {
+            format!("went past the end of a buffer: byte {offset} of {size}")
+        }
+        Some((_, offset, size)) => {
+            format!("went before the start of a buffer: byte {offset} of {size}")
+        }
+        None => {
+            format!("used the address {address:#x}, which is in no buffer, or overflowed its stack")
+        }
     }
 }

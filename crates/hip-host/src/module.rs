@@ -42,38 +42,63 @@ impl HostModule {
             HostImage::parse(slice::from_raw_parts(image, size as usize)).map_err(invalid)?
         };
         if image.target != target() {
-            return Err(Failure::new(hipError_t::hipErrorNoBinaryForGpu, format!("the image is for {}", image.target)));
+            return Err(Failure::new(
+                hipError_t::hipErrorNoBinaryForGpu,
+                format!("the image is for {}", image.target),
+            ));
         }
         let unusable = |error: &dyn std::fmt::Display| {
-            let message = format!("loading kernels from a temporary file: {error}; point TMPDIR at a folder that may hold programs");
+            let message = format!(
+                "loading kernels from a temporary file: {error}; point TMPDIR at a folder that \
+                 may hold programs"
+            );
             Failure::new(hipError_t::hipErrorOperatingSystem, message)
         };
-        let mut file = tempfile::Builder::new().prefix("hip-rs-").rand_bytes(16).tempfile().map_err(|error| unusable(&error))?;
+        let mut file = tempfile::Builder::new()
+            .prefix("hip-rs-")
+            .rand_bytes(16)
+            .tempfile()
+            .map_err(|error| unusable(&error))?;
         file.write_all(&image.library).map_err(|error| unusable(&error))?;
         // SAFETY: the compiler refuses sources that have initialisers.
         let library = unsafe { Library::new(file.path()) }.map_err(|error| unusable(&error))?;
         let mut module = Self { library, kernels: image.kernels, variables: Vec::new() };
         let anchor = module.address("hip_rs_anchor")?;
-        let place = |(name, offset, size)| (name, anchor.wrapping_add(offset as usize), size as usize);
+        let place =
+            |(name, offset, size)| (name, anchor.wrapping_add(offset as usize), size as usize);
         module.variables = image.variables.into_iter().map(place).collect();
         Ok(module)
     }
 
     fn address(&self, symbol: &str) -> Outcome<usize> {
         // SAFETY: any symbol's address can be read as a pointer.
-        Ok(unsafe { self.library.get::<*const u8>(symbol.as_bytes()) }.map_err(invalid)?.expose_provenance())
+        Ok(unsafe { self.library.get::<*const u8>(symbol.as_bytes()) }
+            .map_err(invalid)?
+            .expose_provenance())
     }
 }
 
 impl Module for HostModule {
     fn function(self: Arc<Self>, name: &str) -> Outcome<Arc<dyn Function>> {
-        let index = self.kernels.iter().position(|kernel| kernel.name == name).ok_or(hipError_t::hipErrorNotFound)?;
+        let index = self
+            .kernels
+            .iter()
+            .position(|kernel| kernel.name == name)
+            .ok_or(hipError_t::hipErrorNotFound)?;
         let HostKernel { max_threads, shared_bytes, waits, ref params, .. } = self.kernels[index];
-        let params = params.iter().map(|&[size, align, _]| (size as usize, align as usize)).collect();
+        let params =
+            params.iter().map(|&[size, align, _]| (size as usize, align as usize)).collect();
         // SAFETY: the compiler defined this symbol as two function pointers.
-        let entries = unsafe { *(self.address(&format!("hip_rs_entries_{index}"))? as *const [usize; 2]) };
+        let entries =
+            unsafe { *(self.address(&format!("hip_rs_entries_{index}"))? as *const [usize; 2]) };
         let info = FunctionInfo { params, max_threads, shared_bytes };
-        Ok(Arc::new(HostFunction { name: crate::rtc::readable(name), waits, entries, info, _module: self }))
+        Ok(Arc::new(HostFunction {
+            name: crate::rtc::readable(name),
+            waits,
+            entries,
+            info,
+            _module: self,
+        }))
     }
 
     fn variables(&self) -> Vec<(String, usize, usize)> {

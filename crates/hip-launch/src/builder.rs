@@ -214,7 +214,8 @@ impl<'a> LaunchArgs<'a> {
             return Err(check::refuse(
                 function,
                 format_args!(
-                    "it runs on {:?}, but an argument is a {access:?}; copy the buffer, or call `enable_peer_access`",
+                    "it runs on {:?}, but an argument is a {access:?}; copy the buffer, or call \
+                     `enable_peer_access`",
                     function.context()
                 ),
             ));

@@ -12,13 +12,27 @@ use crate::properties::{cuda_number, properties};
 entries! {
     fill with enter_driver, |cuda|;
 
-    fn hipInit(flags: c_uint) { cuda.devices().map(drop) }
-    fn hipDriverGetVersion(out: *mut c_int) { write(out, cuda.version) }
-    fn hipRuntimeGetVersion(out: *mut c_int) { write(out, cuda.version) }
-    fn hipGetDeviceCount(out: *mut c_int) { write(out, cuda.devices()?.len() as c_int) }
-    fn hipGetDevice(out: *mut c_int) { write(out, cuda.current().unwrap_or(0)) }
-    fn hipSetDevice(ordinal: c_int) { cuda.select(ordinal) }
-    fn hipGetDevicePropertiesR0600(out: *mut hipDeviceProp_t, ordinal: c_int) { write(out, properties(cuda, ordinal)?) }
+    fn hipInit(flags: c_uint) {
+        cuda.devices().map(drop)
+    }
+    fn hipDriverGetVersion(out: *mut c_int) {
+        write(out, cuda.version)
+    }
+    fn hipRuntimeGetVersion(out: *mut c_int) {
+        write(out, cuda.version)
+    }
+    fn hipGetDeviceCount(out: *mut c_int) {
+        write(out, cuda.devices()?.len() as c_int)
+    }
+    fn hipGetDevice(out: *mut c_int) {
+        write(out, cuda.current().unwrap_or(0))
+    }
+    fn hipSetDevice(ordinal: c_int) {
+        cuda.select(ordinal)
+    }
+    fn hipGetDevicePropertiesR0600(out: *mut hipDeviceProp_t, ordinal: c_int) {
+        write(out, properties(cuda, ordinal)?)
+    }
     fn hipDeviceGetAttribute(out: *mut c_int, attribute: hipDeviceAttribute_t, ordinal: c_int) {
         write(out, cuda.attribute(cuda_number(attribute)?, ordinal)?)
     }

@@ -48,34 +48,63 @@ entries! {
     }
     fn hipHostMalloc(out: *mut Ptr, size: usize, flags: c_uint) {
         let shared_flags = hipHostMallocPortable | hipHostMallocMapped | hipHostMallocWriteCombined;
-        if size == 0 { write(out, null_mut()) } else { cuda.check((cuda.cuMemHostAlloc)(out, size, flags & shared_flags)) }
+        if size == 0 {
+            write(out, null_mut())
+        } else {
+            cuda.check((cuda.cuMemHostAlloc)(out, size, flags & shared_flags))
+        }
     }
     fn hipMallocManaged(out: *mut Ptr, size: usize, flags: c_uint) {
         if cuda.own_attribute(CONCURRENT_MANAGED_ACCESS)? == 0 {
-            return Err(Failure::unsupported("on this GPU the host crashes if it touches managed memory while any kernel runs; use pinned memory"));
+            return Err(Failure::unsupported(
+                "on this GPU the host crashes if it touches managed memory while any kernel runs; \
+                 use pinned memory",
+            ));
         }
         cuda.check((cuda.cuMemAllocManaged)(out, size, flags))
     }
-    fn hipFree(ptr: Ptr) { if ptr.is_null() { Ok(()) } else { cuda.check((cuda.cuMemFree_v2)(ptr)) } }
-    fn hipHostFree(ptr: Ptr) { if ptr.is_null() { Ok(()) } else { cuda.check((cuda.cuMemFreeHost)(ptr)) } }
+    fn hipFree(ptr: Ptr) {
+        if ptr.is_null() { Ok(()) } else { cuda.check((cuda.cuMemFree_v2)(ptr)) }
+    }
+    fn hipHostFree(ptr: Ptr) {
+        if ptr.is_null() { Ok(()) } else { cuda.check((cuda.cuMemFreeHost)(ptr)) }
+    }
     fn hipPointerGetAttributes(out: *mut hipPointerAttribute_t, ptr: ConstPtr) {
         let mut all = hipPointerAttribute_t::default();
         let fields: [Ptr; 5] = [
-            (&raw mut all.type_).cast(), (&raw mut all.devicePointer).cast(), (&raw mut all.hostPointer).cast(),
-            (&raw mut all.isManaged).cast(), (&raw mut all.device).cast(),
+            (&raw mut all.type_).cast(),
+            (&raw mut all.devicePointer).cast(),
+            (&raw mut all.hostPointer).cast(),
+            (&raw mut all.isManaged).cast(),
+            (&raw mut all.device).cast(),
         ];
-        cuda.check((cuda.cuPointerGetAttributes)(5, POINTER_ATTRIBUTES.as_ptr(), fields.as_ptr(), ptr))?;
+        cuda.check((cuda.cuPointerGetAttributes)(
+            5,
+            POINTER_ATTRIBUTES.as_ptr(),
+            fields.as_ptr(),
+            ptr,
+        ))?;
         if all.isManaged != 0 {
             all.type_ = hipMemoryType::hipMemoryTypeManaged;
-        } else if all.type_ == hipMemoryType::hipMemoryTypeUnregistered && cuda.own_attribute(USES_HOST_PAGE_TABLES)? != 0 {
+        } else if all.type_ == hipMemoryType::hipMemoryTypeUnregistered
+            && cuda.own_attribute(USES_HOST_PAGE_TABLES)? != 0
+        {
             // Such a GPU reads any host memory in place, so a copy can outlive its call.
             all.type_ = hipMemoryType::hipMemoryTypeUnified;
         }
         write(out, all)
     }
 
-    fn hipMemcpy(dst: Ptr, src: ConstPtr, size: usize, kind: hipMemcpyKind) { cuda.check((cuda.cuMemcpy)(dst, src, size)) }
-    fn hipMemcpyAsync(dst: Ptr, src: ConstPtr, size: usize, kind: hipMemcpyKind, stream: hipStream_t) {
+    fn hipMemcpy(dst: Ptr, src: ConstPtr, size: usize, kind: hipMemcpyKind) {
+        cuda.check((cuda.cuMemcpy)(dst, src, size))
+    }
+    fn hipMemcpyAsync(
+        dst: Ptr,
+        src: ConstPtr,
+        size: usize,
+        kind: hipMemcpyKind,
+        stream: hipStream_t,
+    ) {
         let copy = match kind {
             hipMemcpyKind::hipMemcpyHostToDevice => cuda.cuMemcpyHtoDAsync_v2,
             hipMemcpyKind::hipMemcpyDeviceToHost => cuda.cuMemcpyDtoHAsync_v2,
@@ -83,19 +112,48 @@ entries! {
         };
         cuda.check(copy(dst, src, size, stream))
     }
-    fn hipMemcpyPeerAsync(dst: Ptr, to: c_int, src: ConstPtr, from: c_int, size: usize, stream: hipStream_t) {
-        cuda.check((cuda.cuMemcpyPeerAsync)(dst, cuda.context(to)?, src, cuda.context(from)?, size, stream))
+    fn hipMemcpyPeerAsync(
+        dst: Ptr,
+        to: c_int,
+        src: ConstPtr,
+        from: c_int,
+        size: usize,
+        stream: hipStream_t,
+    ) {
+        cuda.check((cuda.cuMemcpyPeerAsync)(
+            dst,
+            cuda.context(to)?,
+            src,
+            cuda.context(from)?,
+            size,
+            stream,
+        ))
     }
     fn hipMemcpy2DAsync(
-        dst: Ptr, dst_pitch: usize, src: ConstPtr, src_pitch: usize, width: usize, height: usize, kind: hipMemcpyKind, stream: hipStream_t
+        dst: Ptr,
+        dst_pitch: usize,
+        src: ConstPtr,
+        src_pitch: usize,
+        width: usize,
+        height: usize,
+        kind: hipMemcpyKind,
+        stream: hipStream_t,
     ) {
-        let copy = Memcpy2d { src: Side::unified(src, src_pitch), dst: Side::unified(dst, dst_pitch), width, height };
+        let copy = Memcpy2d {
+            src: Side::unified(src, src_pitch),
+            dst: Side::unified(dst, dst_pitch),
+            width,
+            height,
+        };
         cuda.check((cuda.cuMemcpy2DAsync_v2)(&copy, stream))
     }
     fn hipMemsetAsync(dst: Ptr, value: c_int, count: usize, stream: hipStream_t) {
         cuda.check((cuda.cuMemsetD8Async)(dst, value as u8, count, stream))
     }
-    fn hipImportExternalMemory(out: *mut hipExternalMemory_t, description: *const hipExternalMemoryHandleDesc) {
+    fn hipImportExternalMemory(
+        out: *mut hipExternalMemory_t,
+        description: *const hipExternalMemoryHandleDesc,
+    ) {
         import(cuda, out, *description.as_ref().ok_or(hipError_t::hipErrorInvalidValue)?)
     }
 }

@@ -118,7 +118,7 @@ extern "C" fn describe(code: Code) -> *const c_char {
 pub fn table<C: Compiler>() -> Table {
     let mut table = Table::UNSUPPORTED;
     macro_rules! entries {
-        ($(fn $name:ident($($argument:ident: $type:ty),*) $body:block)*) => {$({
+        ($(fn $name:ident($($argument:ident: $type:ty),* $(,)?) $body:block)*) => {$({
             /// # Safety
             ///
             /// The arguments must be as hiprtc's reference for the function requires.
@@ -136,13 +136,18 @@ pub fn table<C: Compiler>() -> Table {
             give(major, &[9]).and(give(minor, &[0]))
         }
         fn hiprtcCreateProgram(
-            out: *mut hiprtcProgram, source: *const c_char, name: *const c_char, count: c_int,
-            texts: *const *const c_char, names: *const *const c_char
+            out: *mut hiprtcProgram,
+            source: *const c_char,
+            name: *const c_char,
+            count: c_int,
+            texts: *const *const c_char,
+            names: *const *const c_char,
         ) {
             if out.is_null() || count > 0 && (texts.is_null() || names.is_null()) {
                 return Err(Code::HIPRTC_ERROR_INVALID_INPUT);
             }
-            let headers = (0..count as isize).map(|at| Ok((string(*names.offset(at))?, bytes(*texts.offset(at))?)));
+            let headers = (0..count as isize)
+                .map(|at| Ok((string(*names.offset(at))?, bytes(*texts.offset(at))?)));
             let request = Request {
                 name: string(name).unwrap_or_else(|_| "kernel.hip".to_owned()),
                 source: bytes(source)?,
@@ -160,7 +165,11 @@ pub fn table<C: Compiler>() -> Table {
             Program::from_raw(program)?.request.expressions.push(string(expression)?);
             Ok(())
         }
-        fn hiprtcCompileProgram(program: hiprtcProgram, count: c_int, options: *const *const c_char) {
+        fn hiprtcCompileProgram(
+            program: hiprtcProgram,
+            count: c_int,
+            options: *const *const c_char,
+        ) {
             if count > 0 && options.is_null() {
                 return Err(Code::HIPRTC_ERROR_INVALID_INPUT);
             }
@@ -179,10 +188,16 @@ pub fn table<C: Compiler>() -> Table {
         fn hiprtcGetCode(program: hiprtcProgram, code: *mut c_char) {
             give(code.cast(), &Program::from_raw(program)?.compiled()?.0)
         }
-        fn hiprtcGetLoweredName(program: hiprtcProgram, expression: *const c_char, symbol: *mut *const c_char) {
+        fn hiprtcGetLoweredName(
+            program: hiprtcProgram,
+            expression: *const c_char,
+            symbol: *mut *const c_char,
+        ) {
             let (program, expression) = (Program::from_raw(program)?, string(expression)?);
             let mut known = program.request.expressions.iter().zip(&program.compiled()?.1);
-            let (_, found) = known.find(|(it, _)| **it == expression).ok_or(Code::HIPRTC_ERROR_NAME_EXPRESSION_NOT_VALID)?;
+            let (_, found) = known
+                .find(|(it, _)| **it == expression)
+                .ok_or(Code::HIPRTC_ERROR_NAME_EXPRESSION_NOT_VALID)?;
             give(symbol, &[found.as_ptr()])
         }
     }

@@ -228,13 +228,15 @@ impl Pipeline {
             };
             if !offset.is_multiple_of(alignment) {
                 return Err(Failure::invalid(format!(
-                    "argument {number} is a view that starts {offset} bytes into its buffer, and this device needs a multiple of {alignment}"
+                    "argument {number} is a view that starts {offset} bytes into its buffer, and \
+                     this device needs a multiple of {alignment}"
                 )));
             }
             if range > limits.max_storage_buffer_range.into() {
                 let limit = limits.max_storage_buffer_range;
                 return Err(Failure::invalid(format!(
-                    "argument {number} is in an allocation with {range} bytes left, and this device binds at most {limit}"
+                    "argument {number} is in an allocation with {range} bytes left, and this \
+                     device binds at most {limit}"
                 )));
             }
             Ok(vk::DescriptorBufferInfo { buffer: buffer.raw, offset, range })

@@ -30,10 +30,13 @@ impl Compiler for Naga {
 
 fn build(request: &Request) -> Result<Vec<u32>, String> {
     let (source, name) = (String::from_utf8_lossy(&request.source), &*request.name);
-    let module = parse(request, &source).map_err(|message| match source.contains("__global__") {
-        true => "Vulkan cannot run HIP C++. Write the kernel as a GLSL or WGSL compute shader, load SPIR-V, or choose another platform".to_owned(),
-        false => message,
-    })?;
+    let module =
+        parse(request, &source).map_err(|message| match source.contains("__global__") {
+            true => "Vulkan cannot run HIP C++. Write the kernel as a GLSL or WGSL compute \
+                     shader, load SPIR-V, or choose another platform"
+                .to_owned(),
+            false => message,
+        })?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module);
     let info = info.map_err(|error| error.emit_to_string_with_path(&source, name))?;
     // SPIR-V 1.3 is what every Vulkan 1.1 device takes.

@@ -6,7 +6,8 @@ use crate::prelude::*;
 fn run(is_checking: bool, body: &str, expected: Result<i32, &[&str]>) -> Outcome {
     let ctx = needs!(host, |builder| builder.checking(is_checking).cores(1));
     let source = format!(
-        "extern \"C\" __global__ void careless(int* data, int* stale) {{\nint i = blockIdx.x * 8 + threadIdx.x;\n{body} }}"
+        "extern \"C\" __global__ void careless(int* data, int* stale) {{\nint i = blockIdx.x * 8 \
+         + threadIdx.x;\n{body} }}"
     );
     let (stream, kernel) = (ctx.default_stream(), ctx.compile(source)?.load_function("careless")?);
     let stale = stream.alloc_zeros::<i32>(4)?.read_access().ptr().addr();

@@ -37,7 +37,8 @@ fn options_reach_the_compiler() -> Outcome {
 fn name_expressions_find_templates_overloads_and_variables() -> Outcome {
     let ctx = needs!(hip);
     let source = "namespace ml { __device__ int bias = 40;
-        template <class T, int N> __global__ void __launch_bounds__(N * 32) scale(T* out) { *out = bias + N; }
+        template <class T, int N> __global__ void __launch_bounds__(N * 32) scale(T* out) { *out = \
+                  bias + N; }
         __global__ void plain(int* __restrict__ out) { *out = 7; } }";
     let options = ["ml::scale<int, 2>", "ml::scale<unsigned, 3>", "ml::plain", "&ml::bias"]
         .into_iter()

@@ -12,8 +12,9 @@ use super::{Api, defines};
 use crate::process::output;
 
 /// Macros that steer the headers, and are no part of the API.
-const INTERNAL: &str = "__HIP_.*|__dparm|__hipGetPCH|HIP_INCLUDE_.*|GENERIC_GRID_LAUNCH|HIP_DEPRECATED_MSG|USE_PEER_NON_UNIFIED|\
-                        HIP_VERSION.*|HIP_GET_NEXT.*";
+const INTERNAL: &str = "__HIP_.*|__dparm|__hipGetPCH|HIP_INCLUDE_.*\
+                        |GENERIC_GRID_LAUNCH|HIP_DEPRECATED_MSG|USE_PEER_NON_UNIFIED|HIP_VERSION.*\
+                        |HIP_GET_NEXT.*";
 
 pub(super) fn bindings(api: &Api, include: &Path) -> Result<String> {
     let folder = include.join("hip");
@@ -51,20 +52,19 @@ pub(super) fn bindings(api: &Api, include: &Path) -> Result<String> {
 
     let (major, minor, patch) = version(&folder)?;
     let mut text = format!(
-        "// Written by `cargo xtask regen-bindings` from {} of HIP {major}.{minor}.{patch}.\n\
-         // AMD's notice for the header is in LICENSE-AMD.\n\n\
-         /// The major, minor and patch version of the headers that these bindings come from.\n\
-         pub const HEADERS_VERSION: (u32, u32, u32) = ({major}, {minor}, {patch});\n\n\
-         {}\n{defined}",
+        "// Written by `cargo xtask regen-bindings` from {} of HIP {major}.{minor}.{patch}.\n// \
+         AMD's notice for the header is in LICENSE-AMD.\n\n/// The major, minor and patch version \
+         of the headers that these bindings come from.\npub const HEADERS_VERSION: (u32, u32, \
+         u32) = ({major}, {minor}, {patch});\n\n{}\n{defined}",
         api.header,
         quote::quote!(#file),
     );
     text = formatted(&text)?;
     write!(
         text,
-        "\nhip_loader::bindings! {{\n    /// {}\n    pub struct Table;\n    \
-         absent: crate::failure::Failure::ABSENT;\n    load: crate::library::loaded();\n    \
-         unloaded: crate::failure::Failure::UNLOADED;\n\n",
+        "\nhip_loader::bindings! {{\n    /// {}\n    pub struct Table;\n    absent: \
+         crate::failure::Failure::ABSENT;\n    load: crate::library::loaded();\n    unloaded: \
+         crate::failure::Failure::UNLOADED;\n\n",
         api.table_doc
     )?;
     // rustfmt leaves the inside of a macro alone, so the list is formatted as a trait's.

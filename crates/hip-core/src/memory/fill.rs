@@ -21,7 +21,8 @@ impl HipStream {
     fn fill_bytes(&self, dst: crate::Access<'_>, pattern: &[u8]) -> Result<()> {
         if !self.can_reach(&dst) {
             return Err(HipError::invalid(format!(
-                "{self:?} cannot fill another device's memory ({dst:?}); use a stream of that device"
+                "{self:?} cannot fill another device's memory ({dst:?}); use a stream of that \
+                 device"
             )));
         }
         if dst.size == 0 {

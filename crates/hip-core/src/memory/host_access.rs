@@ -82,8 +82,8 @@ impl Resource {
     pub(super) fn lend(&self, writes: bool) -> Result<()> {
         Activity::check_not_nested()?;
         if self.claims().graphs.conflict_with(writes) {
-            let message = "a graph could replay over this memory while it is borrowed; \
-                           use `with_slice` or `with_mut_slice`, or drop the graph";
+            let message = "a graph could replay over this memory while it is borrowed; use \
+                           `with_slice` or `with_mut_slice`, or drop the graph";
             return Err(HipError::new(ErrorKind::InUse, message));
         }
         self.await_device(writes)

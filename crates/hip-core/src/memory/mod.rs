@@ -40,7 +40,8 @@ pub(crate) fn size_of_elements<T>(len: usize) -> Result<usize> {
     let name = std::any::type_name::<T>;
     if size_of::<T>() == 0 || align_of::<T>() > ALIGNMENT {
         return Err(HipError::invalid(format!(
-            "a buffer cannot hold {}: an element needs a size above 0 and an alignment of at most {ALIGNMENT}",
+            "a buffer cannot hold {}: an element needs a size above 0 and an alignment of at most \
+             {ALIGNMENT}",
             name()
         )));
     }

@@ -53,11 +53,13 @@ impl Copy2d {
         }
         let side = |name: &str, pitch: usize, len: usize| {
             let extent = (height - 1).checked_mul(pitch).and_then(|rows| rows.checked_add(width));
-            let extent = extent.filter(|&extent| width <= pitch && extent <= len).ok_or_else(|| {
-                HipError::invalid(format!(
-                    "{height} rows of {width} elements, {pitch} apart, do not fit a {name} of {len}"
-                ))
-            })?;
+            let extent =
+                extent.filter(|&extent| width <= pitch && extent <= len).ok_or_else(|| {
+                    HipError::invalid(format!(
+                        "{height} rows of {width} elements, {pitch} apart, do not fit a {name} of \
+                         {len}"
+                    ))
+                })?;
             Ok::<_, HipError>((pitch.min(extent) * size_of::<T>(), extent * size_of::<T>()))
         };
         let (src_pitch, src_size) = side("source", self.src_pitch, src_len)?;

@@ -66,7 +66,8 @@ impl System {
         }
         if has_card && !has_driver {
             troubles.push(format!(
-                "there is a GPU but no /{file}: load its kernel driver, or pass the device into the container"
+                "there is a GPU but no /{file}: load its kernel driver, or pass the device into \
+                 the container"
             ));
         }
         if self.denies_access(platform) {

@@ -92,11 +92,14 @@ pub(super) unsafe fn switch(from: *mut Fiber, to: *mut Fiber) {
 /// Makes a signal handler return into `to`.
 pub(super) fn resume_after_signal(machine: &mut libc::mcontext_t, to: &Fiber) {
     #[cfg(target_arch = "x86_64")]
-    for (register, value) in [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP, libc::REG_RBX].into_iter().zip(to.context) {
+    for (register, value) in
+        [libc::REG_RIP, libc::REG_RSP, libc::REG_RBP, libc::REG_RBX].into_iter().zip(to.context)
+    {
         machine.gregs[register as usize] = value as i64;
     }
     #[cfg(target_arch = "aarch64")]
     {
-        [machine.pc, machine.sp, machine.regs[29], machine.regs[19]] = to.context.map(|value| value as u64);
+        [machine.pc, machine.sp, machine.regs[29], machine.regs[19]] =
+            to.context.map(|value| value as u64);
     }
 }

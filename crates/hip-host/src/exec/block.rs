@@ -40,9 +40,17 @@ impl<'a> Runner<'a> {
             arguments: arguments.as_ptr(),
             ..Block::default()
         }));
-        let fiber = |rank| Fiber { block, rank, index: [rank % width, rank / width % height, rank / width / height], ..Fiber::default() };
+        let fiber = |rank| Fiber {
+            block,
+            rank,
+            index: [rank % width, rank / width % height, rank / width / height],
+            ..Fiber::default()
+        };
         let is_traced = function.waits || cpu.is_checking || launch.grid[0] >= FAST_BLOCKS;
-        let (entry, fibers) = (function.entries[usize::from(is_traced)], Box::into_raw((0..=threads).map(fiber).collect()));
+        let (entry, fibers) = (
+            function.entries[usize::from(is_traced)],
+            Box::into_raw((0..=threads).map(fiber).collect()),
+        );
         Ok(Self { grid, stacks, entry, is_traced, fibers, block, _arguments: arguments })
     }
 
@@ -59,8 +67,16 @@ impl<'a> Runner<'a> {
     pub(super) fn run(&mut self, mut blocks: Range<u64>) -> Outcome {
         let [width, height, _] = self.grid.launch.grid.map(u64::from);
         while !blocks.is_empty() {
-            let index = [blocks.start % width, blocks.start / width % height, blocks.start / width / height];
-            let count = if self.grid.function.waits { 1 } else { (width - index[0]).min(blocks.end - blocks.start) };
+            let index = [
+                blocks.start % width,
+                blocks.start / width % height,
+                blocks.start / width / height,
+            ];
+            let count = if self.grid.function.waits {
+                1
+            } else {
+                (width - index[0]).min(blocks.end - blocks.start)
+            };
             let block = self.parts().1;
             (block.index, block.end_x) = (index.map(|at| at as u32), (index[0] + count) as u32);
             self.run_block()?;
@@ -101,10 +117,17 @@ impl<'a> Runner<'a> {
     /// Runs a chain of fibers, each to its next wait.
     fn round(&mut self, first: *mut Fiber) -> Outcome {
         // SAFETY: each fiber of the chain is new or waiting, has a stack of its own, and hands on.
-        let Some(what) = (unsafe { fault::run_guarded(self.scheduler(), first) }) else { return Ok(()) };
+        let Some(what) = (unsafe { fault::run_guarded(self.scheduler(), first) }) else {
+            return Ok(());
+        };
         // SAFETY: the kernel's entry points this at its module's note, which names one of our fibers.
-        let thread = unsafe { self.parts().1.running.as_ref().and_then(|fiber| fiber.as_ref()) }.map(|fiber| fiber.index);
-        Err(self.failure(hipError_t::hipErrorIllegalAddress, thread.filter(|_| self.is_traced), &what))
+        let thread = unsafe { self.parts().1.running.as_ref().and_then(|fiber| fiber.as_ref()) }
+            .map(|fiber| fiber.index);
+        Err(self.failure(
+            hipError_t::hipErrorIllegalAddress,
+            thread.filter(|_| self.is_traced),
+            &what,
+        ))
     }
 
     /// Ends the waits that can end. Gives the chain to run next and whether it has every thread that is
@@ -115,8 +138,13 @@ impl<'a> Runner<'a> {
         if let Some(&failed) = fibers.iter().find(|fiber| fiber.kind() == wait::FAILED) {
             return Err(self.assertion(&failed));
         }
-        let Some(&waiting) = fibers.iter().find(|fiber| fiber.kind() != wait::EXITED) else { return Ok(None) };
-        let has_exchanged = fibers.chunks_mut(block.wave_size as usize).map(wave::exchange).fold(false, |any, one| any | one);
+        let Some(&waiting) = fibers.iter().find(|fiber| fiber.kind() != wait::EXITED) else {
+            return Ok(None);
+        };
+        let has_exchanged = fibers
+            .chunks_mut(block.wave_size as usize)
+            .map(wave::exchange)
+            .fold(false, |any, one| any | one);
         if !has_exchanged {
             self.open_barrier(&waiting)?;
         }
@@ -139,17 +167,38 @@ impl<'a> Runner<'a> {
             kind => kind != waiting.kind() && kind != wait::EXITED,
         };
         let (thread, what) = match self.parts().0.iter().find(is_astray) {
-            Some(stray) => (stray.index, match stray.kind() {
-                wait::EXITED => format!("ended without reaching the barrier at line {line}, where others wait"),
-                wait::BARRIER | wait::GRID_BARRIER => format!("waits at the barrier at line {}, and others at line {line}", stray.line()),
-                _ => format!("waits at line {} for lanes of its mask that never come", stray.line()),
-            }),
-            None if waiting.kind() == wait::BARRIER || grid.launch.is_cooperative && grid.meet() => {
+            Some(stray) => (
+                stray.index,
+                match stray.kind() {
+                    wait::EXITED => format!(
+                        "ended without reaching the barrier at line {line}, where others wait"
+                    ),
+                    wait::BARRIER | wait::GRID_BARRIER => format!(
+                        "waits at the barrier at line {}, and others at line {line}",
+                        stray.line()
+                    ),
+                    _ => format!(
+                        "waits at line {} for lanes of its mask that never come",
+                        stray.line()
+                    ),
+                },
+            ),
+            None if waiting.kind() == wait::BARRIER
+                || grid.launch.is_cooperative && grid.meet() =>
+            {
                 self.count_votes();
                 return Ok(());
             }
-            None if grid.launch.is_cooperative => (waiting.index, format!("waits at the grid's barrier at line {line}, which another block never reaches")),
-            None => (waiting.index, format!("waits for the grid at line {line}, which needs a cooperative launch")),
+            None if grid.launch.is_cooperative => (
+                waiting.index,
+                format!(
+                    "waits at the grid's barrier at line {line}, which another block never reaches"
+                ),
+            ),
+            None => (
+                waiting.index,
+                format!("waits for the grid at line {line}, which needs a cooperative launch"),
+            ),
         };
         Err(self.failure(hipError_t::hipErrorLaunchFailure, Some(thread), &what))
     }
@@ -157,10 +206,14 @@ impl<'a> Runner<'a> {
     fn assertion(&mut self, failed: &Fiber) -> Failure {
         let block = self.parts().1;
         // SAFETY: the kernel left null or string literals of its module here.
-        let [assertion, file] = [block.failed_assertion, block.failed_file].map(|text| unsafe { text.as_ref().map(|first| CStr::from_ptr(first).to_string_lossy()) });
+        let [assertion, file] = [block.failed_assertion, block.failed_file].map(|text| unsafe {
+            text.as_ref().map(|first| CStr::from_ptr(first).to_string_lossy())
+        });
         let place = file.map(|file| format!(" at {file}:{}", failed.line())).unwrap_or_default();
         let (code, what) = match assertion {
-            Some(assertion) => (hipError_t::hipErrorAssert, format!("failed the assertion `{assertion}`{place}")),
+            Some(assertion) => {
+                (hipError_t::hipErrorAssert, format!("failed the assertion `{assertion}`{place}"))
+            }
             None => (hipError_t::hipErrorLaunchFailure, format!("trapped{place}")),
         };
         self.failure(code, Some(failed.index), &what)
@@ -168,10 +221,13 @@ impl<'a> Runner<'a> {
 
     fn failure(&mut self, code: hipError_t, thread: Option<[u32; 3]>, what: &str) -> Failure {
         let (name, block) = (&self.grid.function.name, <(_, _, _)>::from(self.parts().1.index));
-        Failure::new(code, match thread.map(<(_, _, _)>::from) {
-            Some(thread) => format!("in {name}, block {block:?}, thread {thread:?} {what}"),
-            None => format!("in {name}, a thread {what}; set HIP_RS_CHECK=1 to learn which"),
-        })
+        Failure::new(
+            code,
+            match thread.map(<(_, _, _)>::from) {
+                Some(thread) => format!("in {name}, block {block:?}, thread {thread:?} {what}"),
+                None => format!("in {name}, a thread {what}; set HIP_RS_CHECK=1 to learn which"),
+            },
+        )
     }
 }
 

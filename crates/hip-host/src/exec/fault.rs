@@ -7,7 +7,8 @@ use std::sync::{Once, OnceLock};
 
 use super::abi::{self, Fiber};
 
-const SIGNALS: [c_int; 5] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP];
+const SIGNALS: [c_int; 5] =
+    [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP];
 
 /// The handlers that were there first, which get every signal that is not a kernel's.
 static EARLIER: OnceLock<[libc::sigaction; SIGNALS.len()]> = OnceLock::new();
@@ -44,17 +45,30 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: 
     // SAFETY: the system passes valid structs, and a scheduler that is set has saved its context.
     unsafe {
         if let Some(scheduler) = SCHEDULER.get().as_ref().filter(|_| (*info).si_code > 0) {
-            CAUGHT.set(Some((signal, (*info).si_addr().addr(), (*info).si_code == libc::SI_KERNEL)));
-            return abi::resume_after_signal(&mut (*context.cast::<libc::ucontext_t>()).uc_mcontext, scheduler);
+            CAUGHT.set(Some((
+                signal,
+                (*info).si_addr().addr(),
+                (*info).si_code == libc::SI_KERNEL,
+            )));
+            return abi::resume_after_signal(
+                &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext,
+                scheduler,
+            );
         }
-        let Some((_, earlier)) = SIGNALS.into_iter().zip(EARLIER.wait()).find(|(it, _)| *it == signal) else { return };
+        let Some((_, earlier)) =
+            SIGNALS.into_iter().zip(EARLIER.wait()).find(|(it, _)| *it == signal)
+        else {
+            return;
+        };
         match earlier.sa_sigaction {
             libc::SIG_DFL | libc::SIG_IGN => {
                 libc::sigaction(signal, earlier, null_mut());
                 libc::raise(signal);
             }
             handler if earlier.sa_flags & libc::SA_SIGINFO != 0 => {
-                std::mem::transmute::<usize, extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void)>(handler)(signal, info, context);
+                std::mem::transmute::<usize, extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void)>(
+                    handler,
+                )(signal, info, context);
             }
             handler => std::mem::transmute::<usize, extern "C" fn(c_int)>(handler)(signal),
         }
@@ -73,8 +87,10 @@ pub(super) unsafe fn run_guarded(scheduler: *mut Fiber, first: *mut Fiber) -> Op
     unsafe { abi::switch(scheduler, first) };
     SCHEDULER.set(std::ptr::null());
     CAUGHT.take().map(|caught| match caught {
-        (libc::SIGSEGV | libc::SIGBUS, _, true) => "used a wild address, or a vector at a misaligned one (the checking \
-            mode aligns a buffer only as far as its size is a multiple)".to_owned(),
+        (libc::SIGSEGV | libc::SIGBUS, _, true) => "used a wild address, or a vector at a \
+                                                    misaligned one (the checking mode aligns a \
+                                                    buffer only as far as its size is a multiple)"
+            .to_owned(),
         (libc::SIGSEGV | libc::SIGBUS, address, _) => crate::memory::explain(address),
         (libc::SIGFPE, ..) => "divided an integer by zero".to_owned(),
         _ => "trapped".to_owned(),

@@ -48,9 +48,19 @@ struct Grid<'a> {
 /// The launch's arguments must be what its kernel needs.
 pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch) -> Outcome {
     fault::install_handlers();
-    let function = (&*launch.function as &dyn Any).downcast_ref().ok_or(hipError_t::hipErrorInvalidHandle)?;
+    let function =
+        (&*launch.function as &dyn Any).downcast_ref().ok_or(hipError_t::hipErrorInvalidHandle)?;
     let blocks = launch.grid.into_iter().map(u64::from).product();
-    let grid = Grid { cpu, launch, function, blocks, next: 0.into(), failure: OnceLock::new(), barrier: Mutex::default(), barrier_moved: Condvar::new() };
+    let grid = Grid {
+        cpu,
+        launch,
+        function,
+        blocks,
+        next: 0.into(),
+        failure: OnceLock::new(),
+        barrier: Mutex::default(),
+        barrier_moved: Condvar::new(),
+    };
     if launch.is_cooperative {
         // Shared memory is thread-local, so each of the blocks that run at once needs a thread.
         thread::scope(|scope| {
@@ -58,7 +68,10 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch) -> Outcome {
                 let grid = &grid;
                 let work = move || grid.work(std::iter::once(block..block + 1));
                 if let Err(error) = thread::Builder::new().spawn_scoped(scope, work) {
-                    grid.fail(Failure::new(hipError_t::hipErrorLaunchFailure, format!("starting a thread: {error}")));
+                    grid.fail(Failure::new(
+                        hipError_t::hipErrorLaunchFailure,
+                        format!("starting a thread: {error}"),
+                    ));
                 }
             }
         });
@@ -66,7 +79,9 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch) -> Outcome {
         let piece = blocks.div_ceil(cpu.cores as u64 * PIECES_PER_CORE);
         let take = || Some(grid.next.fetch_add(piece, Relaxed)).filter(|&first| first < blocks);
         let helpers = (cpu.cores as u64).min(blocks) as usize - 1;
-        pool::share(helpers, &|| grid.work(std::iter::from_fn(take).map(|first| first..blocks.min(first + piece))));
+        pool::share(helpers, &|| {
+            grid.work(std::iter::from_fn(take).map(|first| first..blocks.min(first + piece)))
+        });
     }
     grid.failure.into_inner().map_or(Ok(()), Err)
 }
@@ -74,7 +89,9 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch) -> Outcome {
 impl Grid<'_> {
     fn work(&self, pieces: impl Iterator<Item = std::ops::Range<u64>>) {
         let outcome = Runner::new(self).and_then(|mut runner| {
-            pieces.take_while(|_| self.failure.get().is_none()).try_for_each(|piece| runner.run(piece))
+            pieces
+                .take_while(|_| self.failure.get().is_none())
+                .try_for_each(|piece| runner.run(piece))
         });
         outcome.unwrap_or_else(|failure| self.fail(failure));
     }
@@ -95,7 +112,9 @@ impl Grid<'_> {
             self.barrier_moved.notify_all();
         }
         let can_open = || self.next.load(Relaxed) == 0 && self.failure.get().is_none();
-        self.barrier_moved.wait_while(barrier, |barrier| barrier.1 == round && can_open()).is_ok_and(|barrier| barrier.1 != round)
+        self.barrier_moved
+            .wait_while(barrier, |barrier| barrier.1 == round && can_open())
+            .is_ok_and(|barrier| barrier.1 != round)
     }
 
     /// Notes that a block of a cooperative launch has ended, which `next` counts there.

@@ -19,7 +19,8 @@ static OFFERS: Mutex<Vec<Offer>> = Mutex::new(Vec::new());
 static OFFERED: Condvar = Condvar::new();
 
 pub(crate) fn cores() -> usize {
-    static CORES: Lazy<usize> = Lazy::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+    static CORES: Lazy<usize> =
+        Lazy::new(|| thread::available_parallelism().map_or(1, NonZero::get));
     *CORES
 }
 
@@ -40,9 +41,13 @@ pub(super) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
         return work();
     }
     // With fewer threads than cores, launches are only slower.
-    START.call_once(|| (1..cores()).for_each(|_| drop(thread::Builder::new().name("hip-rs-core".into()).spawn(help))));
+    START.call_once(|| {
+        (1..cores())
+            .for_each(|_| drop(thread::Builder::new().name("hip-rs-core".into()).spawn(help)))
+    });
     // SAFETY: the withdrawal ends every use of the reference before this function returns.
-    let lent = unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
+    let lent =
+        unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
     let withdrawal = Withdrawal(Arc::new(RwLock::new(Some(lent))));
     lock(&OFFERS).extend(std::iter::repeat_n(Arc::clone(&withdrawal.0), helpers));
     OFFERED.notify_all();

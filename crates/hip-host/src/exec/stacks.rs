@@ -25,16 +25,23 @@ static FREE: Mutex<Vec<Set>> = Mutex::new(Vec::new());
 impl Stacks {
     pub(super) fn take(count: usize, is_guarded: bool) -> Outcome<Self> {
         let mut free = lock(&FREE);
-        if let Some(index) = free.iter().rposition(|set| set.count >= count && set.is_guarded == is_guarded) {
+        if let Some(index) =
+            free.iter().rposition(|set| set.count >= count && set.is_guarded == is_guarded)
+        {
             return Ok(Self(Some(free.remove(index))));
         }
         drop(free);
-        let (set, page) = (Set { start: memory::reserve(count * STACK)?, count, is_guarded }, memory::page_size());
+        let (set, page) = (
+            Set { start: memory::reserve(count * STACK)?, count, is_guarded },
+            memory::page_size(),
+        );
         // SAFETY: the pages were just reserved.
         unsafe {
             libc::madvise(set.start as *mut _, count * STACK, libc::MADV_NOHUGEPAGE);
             let open = if is_guarded { STACK } else { count * STACK };
-            (set.start..set.start + count * STACK).step_by(open).try_for_each(|start| memory::set_access(start + page, open - page, true))?;
+            (set.start..set.start + count * STACK)
+                .step_by(open)
+                .try_for_each(|start| memory::set_access(start + page, open - page, true))?;
         }
         Ok(Self(Some(set)))
     }
@@ -42,7 +49,8 @@ impl Stacks {
     /// The stack pointer of a function that has just been called on the `index`th stack.
     pub(super) fn top(&self, index: usize) -> usize {
         // Staggered, so that the stacks' hot ends do not all fall in one set of the cache.
-        let top = self.0.as_ref().map_or(0, |set| set.start) + (index + 1) * STACK - index % 509 * 192;
+        let top =
+            self.0.as_ref().map_or(0, |set| set.start) + (index + 1) * STACK - index % 509 * 192;
         if cfg!(target_arch = "x86_64") { top - size_of::<usize>() } else { top }
     }
 }

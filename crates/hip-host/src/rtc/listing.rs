@@ -6,7 +6,10 @@ use cpp_demangle::{DemangleOptions, Symbol};
 use hip_code_object::host::HostKernel;
 use object::elf::{STT_FUNC, STT_OBJECT, STT_TLS, STV_PROTECTED};
 use object::read::elf::{ElfFile64, ElfSymbol64};
-use object::{LittleEndian, Object as _, ObjectSection, ObjectSymbol, RelocationTarget, SectionIndex, SectionKind};
+use object::{
+    LittleEndian, Object as _, ObjectSection, ObjectSymbol, RelocationTarget, SectionIndex,
+    SectionKind,
+};
 
 use super::Result;
 use crate::device::MAX_THREADS;
@@ -15,7 +18,8 @@ use crate::device::MAX_THREADS;
 const ANNOTATED_ALIGNMENT: u64 = 4096;
 
 /// The kernel's built-in variables, which are thread-local but not shared memory.
-const BUILT_INS: [&str; 6] = ["threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "hip_rs::running"];
+const BUILT_INS: [&str; 6] =
+    ["threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "hip_rs::running"];
 
 pub(super) struct Object<'a>(ElfFile64<'a, LittleEndian>);
 
@@ -23,7 +27,10 @@ type ElfSymbol<'a, 'f> = ElfSymbol64<'a, 'f, LittleEndian>;
 
 impl<'a> Object<'a> {
     pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
-        Ok(Self(ElfFile64::parse(bytes).map_err(|error| format!("the compiler's output is no ELF file: {error}"))?))
+        Ok(Self(
+            ElfFile64::parse(bytes)
+                .map_err(|error| format!("the compiler's output is no ELF file: {error}"))?,
+        ))
     }
 
     fn symbol(&self, name: &str) -> Result<ElfSymbol<'a, '_>> {
@@ -33,14 +40,22 @@ impl<'a> Object<'a> {
 
     /// The symbols that a section refers to.
     fn references(&self, section: SectionIndex) -> Vec<ElfSymbol<'a, '_>> {
-        let relocations = self.0.section_by_index(section).into_iter().flat_map(|section| section.relocations());
-        let symbol = |target| if let RelocationTarget::Symbol(index) = target { self.0.symbol_by_index(index).ok() } else { None };
+        let relocations =
+            self.0.section_by_index(section).into_iter().flat_map(|section| section.relocations());
+        let symbol = |target| {
+            if let RelocationTarget::Symbol(index) = target {
+                self.0.symbol_by_index(index).ok()
+            } else {
+                None
+            }
+        };
         relocations.filter_map(|(_, relocation)| symbol(relocation.target())).collect()
     }
 
     /// The symbols that a section reaches, directly or through other functions and tables.
     fn reach(&self, start: SectionIndex) -> Vec<ElfSymbol<'a, '_>> {
-        let (mut seen, mut pending, mut reached) = (BTreeSet::from([start.0]), vec![start], HashMap::new());
+        let (mut seen, mut pending, mut reached) =
+            (BTreeSet::from([start.0]), vec![start], HashMap::new());
         while let Some(section) = pending.pop() {
             for symbol in self.references(section) {
                 pending.extend(symbol.section_index().filter(|section| seen.insert(section.0)));
@@ -62,33 +77,56 @@ pub(super) struct Listing {
 
 impl Listing {
     pub(super) fn read(object: &Object<'_>, expressions: usize) -> Result<Self> {
-        let runs_at_load = |name: &str| [".init_array", ".fini_array", ".ctors"].iter().any(|prefix| name.starts_with(prefix));
+        let runs_at_load = |name: &str| {
+            [".init_array", ".fini_array", ".ctors"].iter().any(|prefix| name.starts_with(prefix))
+        };
         if object.0.sections().any(|section| section.name().is_ok_and(runs_at_load)) {
-            return Err("a device variable cannot have an initialiser that runs code; \
-                        use a constant one, and leave out headers such as <iostream>".into());
+            return Err("a device variable cannot have an initialiser that runs code; use a \
+                        constant one, and leave out headers such as <iostream>"
+                .into());
         }
-        let mut listing = Self { kernels: Vec::new(), dynamic_shared: Vec::new(), lowered_names: Vec::new(), has_annotated_bounds: false, variables: Vec::new() };
+        let mut listing = Self {
+            kernels: Vec::new(),
+            dynamic_shared: Vec::new(),
+            lowered_names: Vec::new(),
+            has_annotated_bounds: false,
+            variables: Vec::new(),
+        };
         for symbol in object.0.symbols().filter(|symbol| !symbol.is_local()) {
             let name = symbol.name().unwrap_or_default().to_owned();
-            let section = symbol.section_index().and_then(|index| object.0.section_by_index(index).ok());
+            let section =
+                symbol.section_index().and_then(|index| object.0.section_by_index(index).ok());
             match (symbol.elf_symbol().st_type(), section) {
                 (STT_TLS, None) => listing.dynamic_shared.push(name),
-                (STT_FUNC, Some(section)) if symbol.elf_symbol().st_visibility() == STV_PROTECTED => {
+                (STT_FUNC, Some(section))
+                    if symbol.elf_symbol().st_visibility() == STV_PROTECTED =>
+                {
                     listing.has_annotated_bounds |= section.align() == ANNOTATED_ALIGNMENT;
                     listing.kernels.push(kernel(object, name, section.index(), symbol.address()));
                 }
                 (STT_OBJECT, Some(section)) => {
-                    let is_writable = matches!(section.kind(), SectionKind::Data | SectionKind::UninitializedData)
-                        && !section.name().is_ok_and(|name| name.starts_with(".data.rel.ro"));
-                    listing.variables.extend((is_writable && symbol.size() > 0 && !name.starts_with("hip_rs_")).then_some(name));
+                    let is_writable =
+                        matches!(
+                            section.kind(),
+                            SectionKind::Data | SectionKind::UninitializedData
+                        ) && !section.name().is_ok_and(|name| name.starts_with(".data.rel.ro"));
+                    listing.variables.extend(
+                        (is_writable && symbol.size() > 0 && !name.starts_with("hip_rs_"))
+                            .then_some(name),
+                    );
                 }
                 _ => {}
             }
         }
         for index in 0..expressions {
             let holder = object.symbol(&format!("hip_rs_name_{index}"))?.section_index();
-            let named = holder.and_then(|section| object.references(section).pop()).filter(|symbol| !symbol.is_local());
-            let named = named.ok_or("a name expression must be a kernel, or the address of a variable, that is not static")?;
+            let named = holder
+                .and_then(|section| object.references(section).pop())
+                .filter(|symbol| !symbol.is_local());
+            let named = named.ok_or(
+                "a name expression must be a kernel, or the address of a variable, that is not \
+                 static",
+            )?;
             listing.lowered_names.push(named.name().unwrap_or_default().to_owned());
         }
         Ok(listing)
@@ -96,32 +134,63 @@ impl Listing {
 
     /// Reads the bounds from LLVM's text, where each annotation names its kernel and then its arguments.
     pub(super) fn read_annotated_bounds(&mut self, text: &str) {
-        let definition = |name: &str| text.lines().find(|line| line.strip_prefix(name).is_some_and(|rest| rest.starts_with(" = ")));
+        let definition = |name: &str| {
+            text.lines()
+                .find(|line| line.strip_prefix(name).is_some_and(|rest| rest.starts_with(" = ")))
+        };
         let is_separator = |letter: char| " ,(){}[]".contains(letter);
-        let words: Vec<_> = definition("@llvm.global.annotations").unwrap_or_default().split(is_separator).collect();
+        let words: Vec<_> = definition("@llvm.global.annotations")
+            .unwrap_or_default()
+            .split(is_separator)
+            .collect();
         for kernel in &mut self.kernels {
-            let mut rest = words.iter().skip_while(|word| word.strip_prefix('@') != Some(&kernel.name));
-            let arguments = rest.find(|word| word.starts_with("@.args")).and_then(|name| definition(name));
-            let bound = arguments.and_then(|line| line.split(is_separator).find_map(|word| word.parse().ok()));
+            let mut rest =
+                words.iter().skip_while(|word| word.strip_prefix('@') != Some(&kernel.name));
+            let arguments =
+                rest.find(|word| word.starts_with("@.args")).and_then(|name| definition(name));
+            let bound = arguments
+                .and_then(|line| line.split(is_separator).find_map(|word| word.parse().ok()));
             kernel.max_threads = bound.unwrap_or(MAX_THREADS).min(MAX_THREADS);
         }
     }
 
     /// The kernels with their parameters, and the variables with their places, from the second pass.
     #[allow(clippy::type_complexity)]
-    pub(super) fn complete(&self, library: &Object<'_>) -> Result<(Vec<HostKernel>, Vec<(String, u64, u64)>)> {
+    pub(super) fn complete(
+        &self,
+        library: &Object<'_>,
+    ) -> Result<(Vec<HostKernel>, Vec<(String, u64, u64)>)> {
         let mut kernels = self.kernels.clone();
         for (index, kernel) in kernels.iter_mut().enumerate() {
             let symbol = library.symbol(&format!("hip_rs_params_{index}"))?;
-            let section = symbol.section_index().and_then(|index| library.0.section_by_index(index).ok());
-            let bytes = section.and_then(|section| section.data_range(symbol.address(), symbol.size()).ok().flatten());
-            let words: Vec<_> = bytes.unwrap_or_default().as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
-            kernel.params = words.as_chunks::<3>().0.iter().copied().take_while(|[size, ..]| *size > 0).collect();
+            let section =
+                symbol.section_index().and_then(|index| library.0.section_by_index(index).ok());
+            let bytes = section.and_then(|section| {
+                section.data_range(symbol.address(), symbol.size()).ok().flatten()
+            });
+            let words: Vec<_> = bytes
+                .unwrap_or_default()
+                .as_chunks()
+                .0
+                .iter()
+                .copied()
+                .map(u32::from_le_bytes)
+                .collect();
+            kernel.params = words
+                .as_chunks::<3>()
+                .0
+                .iter()
+                .copied()
+                .take_while(|[size, ..]| *size > 0)
+                .collect();
         }
         let anchor = library.symbol("hip_rs_anchor")?.address();
         // The optimiser may drop a variable that nothing else can see.
         let variables = self.variables.iter().filter_map(|name| {
-            library.symbol(name).ok().map(|symbol| (name.clone(), symbol.address().wrapping_sub(anchor), symbol.size()))
+            library
+                .symbol(name)
+                .ok()
+                .map(|symbol| (name.clone(), symbol.address().wrapping_sub(anchor), symbol.size()))
         });
         Ok((kernels, variables.collect()))
     }
@@ -132,19 +201,31 @@ fn kernel(object: &Object<'_>, name: String, section: SectionIndex, offset: u64)
     let reached = object.reach(section);
     let is_shared = |symbol: &&ElfSymbol<'_, '_>| {
         let name = readable(symbol.name().unwrap_or_default());
-        symbol.elf_symbol().st_type() == STT_TLS && !BUILT_INS.contains(&&*name) && !name.starts_with("guard variable")
+        symbol.elf_symbol().st_type() == STT_TLS
+            && !BUILT_INS.contains(&&*name)
+            && !name.starts_with("guard variable")
     };
     let no_ops = offset as u32 / if cfg!(target_arch = "aarch64") { 4 } else { 1 };
     let mut kernel = HostKernel::default();
     kernel.name = name;
     kernel.max_threads = if no_ops == 0 { MAX_THREADS } else { no_ops.min(MAX_THREADS) };
-    kernel.shared_bytes = reached.iter().filter(is_shared).map(ObjectSymbol::size).sum::<u64>().try_into().unwrap_or(u32::MAX);
+    kernel.shared_bytes = reached
+        .iter()
+        .filter(is_shared)
+        .map(ObjectSymbol::size)
+        .sum::<u64>()
+        .try_into()
+        .unwrap_or(u32::MAX);
     kernel.waits = reached.iter().any(|symbol| symbol.name() == Ok("hip_rs_wait"));
     kernel
 }
 
 fn demangle(symbol: &str, options: DemangleOptions) -> Option<String> {
-    Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"))?.demangle(&options.no_return_type()).ok()
+    Symbol::new(symbol)
+        .ok()
+        .filter(|_| symbol.starts_with("_Z"))?
+        .demangle(&options.no_return_type())
+        .ok()
 }
 
 /// A symbol's name as its source spells it.
@@ -158,6 +239,8 @@ pub(super) fn address_expression(symbol: &str) -> Result<String> {
         return Ok(format!("&{symbol}"));
     };
     let name = readable(symbol);
-    let params = whole.strip_prefix(&name).ok_or_else(|| format!("the kernel {whole} cannot be named; declare it `extern \"C\"`"))?;
+    let params = whole
+        .strip_prefix(&name)
+        .ok_or_else(|| format!("the kernel {whole} cannot be named; declare it `extern \"C\"`"))?;
     Ok(format!("static_cast<void (*){params}>(&{name})"))
 }

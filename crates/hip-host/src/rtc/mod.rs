@@ -22,12 +22,34 @@ use crate::device::{SHARED_BYTES, target};
 
 /// For both passes. Kernels read one type through another as a habit, and cannot throw.
 const COMMON_FLAGS: &[&str] = &[
-    "-std=c++17", "-fPIC", "-fno-exceptions", "-fno-rtti", "-fno-strict-aliasing", "-fno-math-errno",
-    "-fno-stack-protector", "-fno-threadsafe-statics", "-U_FORTIFY_SOURCE", "-Wno-unknown-pragmas", "-pipe",
+    "-std=c++17",
+    "-fPIC",
+    "-fno-exceptions",
+    "-fno-rtti",
+    "-fno-strict-aliasing",
+    "-fno-math-errno",
+    "-fno-stack-protector",
+    "-fno-threadsafe-statics",
+    "-U_FORTIFY_SOURCE",
+    "-Wno-unknown-pragmas",
+    "-pipe",
 ];
-const LISTING_FLAGS: &[&str] = &["-O0", "-w", "-DHIP_RS_LISTING", "-ffunction-sections", "-fdata-sections"];
+const LISTING_FLAGS: &[&str] =
+    &["-O0", "-w", "-DHIP_RS_LISTING", "-ffunction-sections", "-fdata-sections"];
 /// hiprtc's options that mean nothing on a CPU.
-const IGNORED: &[&str] = &["-munsafe-fp-atomics", "-mcumode", "-mno-cumode", "-mwavefrontsize64", "-mno-wavefrontsize64", "-fgpu-", "-fno-gpu-", "-fhip-", "-fno-hip-", "--gpu-max-threads-per-block", "-mcode-object-version"];
+const IGNORED: &[&str] = &[
+    "-munsafe-fp-atomics",
+    "-mcumode",
+    "-mno-cumode",
+    "-mwavefrontsize64",
+    "-mno-wavefrontsize64",
+    "-fgpu-",
+    "-fno-gpu-",
+    "-fhip-",
+    "-fno-hip-",
+    "--gpu-max-threads-per-block",
+    "-mcode-object-version",
+];
 
 /// The host's hiprtc functions.
 pub fn load_rtc() -> Result<&'static hiprtc_sys::Table, LoadError> {
@@ -40,14 +62,18 @@ pub fn compiler_identity() -> Result<String, LoadError> {
     static IDENTITY: Lazy<Result<String, LoadError>> = Lazy::new(|| {
         let output = command().arg("--version").output().map_err(|error| {
             let message = format!(
-                "the host platform compiles kernels with a C++ compiler, and {:?} did not run ({error}); \
-                 install g++ or clang++, or set CXX to one",
+                "the host platform compiles kernels with a C++ compiler, and {:?} did not run \
+                 ({error}); install g++ or clang++, or set CXX to one",
                 command().get_program()
             );
             LoadError::new(LoadErrorKind::NotFound, message)
         })?;
         let version = String::from_utf8_lossy(&output.stdout);
-        Ok(format!("{}, driven by hip-host {}", version.lines().next().unwrap_or_default(), env!("CARGO_PKG_VERSION")))
+        Ok(format!(
+            "{}, driven by hip-host {}",
+            version.lines().next().unwrap_or_default(),
+            env!("CARGO_PKG_VERSION")
+        ))
     });
     IDENTITY.clone()
 }
@@ -55,7 +81,8 @@ pub fn compiler_identity() -> Result<String, LoadError> {
 /// `CXX` is a program's path, or else a command such as `ccache g++`.
 fn command() -> Command {
     let named = env::var_os("CXX").filter(|name| !name.is_empty()).unwrap_or_else(|| "c++".into());
-    let mut words: Vec<OsString> = named.to_string_lossy().split_whitespace().map(Into::into).collect();
+    let mut words: Vec<OsString> =
+        named.to_string_lossy().split_whitespace().map(Into::into).collect();
     if words.is_empty() || Path::new(&named).is_file() {
         words = vec![named];
     }
@@ -83,10 +110,19 @@ struct Workshop<'a> {
 impl<'a> Workshop<'a> {
     fn new(request: &'a Request) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("hip-rs-").tempdir()?;
-        let built_in = hip_headers::HOST.concat().into_iter().map(|(name, text)| (name, text.as_bytes()));
-        for (name, text) in built_in.chain(request.headers.iter().map(|(name, text)| (&**name, &**text))) {
-            if !Path::new(name).components().all(|part| matches!(part, std::path::Component::Normal(_))) {
-                return Err(format!("a header's name must be a relative path without `..`, not {name:?}").into());
+        let built_in =
+            hip_headers::HOST.concat().into_iter().map(|(name, text)| (name, text.as_bytes()));
+        for (name, text) in
+            built_in.chain(request.headers.iter().map(|(name, text)| (&**name, &**text)))
+        {
+            if !Path::new(name)
+                .components()
+                .all(|part| matches!(part, std::path::Component::Normal(_)))
+            {
+                return Err(format!(
+                    "a header's name must be a relative path without `..`, not {name:?}"
+                )
+                .into());
             }
             let path = folder.path().join("include").join(name);
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
@@ -97,16 +133,39 @@ impl<'a> Workshop<'a> {
 
     /// Compiles the source and `epilogue`, and gives the output and the compiler's messages.
     fn run(&self, epilogue: &str, flags: &[&str]) -> Result<(Vec<u8>, String)> {
-        let [source, output, include] = ["source.cpp", "output", "include"].map(|name| self.folder.path().join(name));
+        let [source, output, include] =
+            ["source.cpp", "output", "include"].map(|name| self.folder.path().join(name));
         let preamble = hip_headers::preamble(&self.request.name);
-        fs::write(&source, [preamble.as_bytes(), &self.request.source, b"\n\n", epilogue.as_bytes()].concat())?;
-        let options = self.request.options.iter().filter(|option| !IGNORED.iter().any(|prefix| option.starts_with(prefix)));
+        fs::write(
+            &source,
+            [preamble.as_bytes(), &self.request.source, b"\n\n", epilogue.as_bytes()].concat(),
+        )?;
+        let options = self
+            .request
+            .options
+            .iter()
+            .filter(|option| !IGNORED.iter().any(|prefix| option.starts_with(prefix)));
         let mut command = command();
-        command.args(COMMON_FLAGS).arg("-O3").arg("-I").arg(&include).args(options).args(flags).arg(&source).arg("-o").arg(&output);
+        command
+            .args(COMMON_FLAGS)
+            .arg("-O3")
+            .arg("-I")
+            .arg(&include)
+            .args(options)
+            .args(flags)
+            .arg(&source)
+            .arg("-o")
+            .arg(&output);
         let finished = command.output()?;
-        let messages = String::from_utf8_lossy(&finished.stderr).replace(&format!("{}/", include.display()), "");
+        let messages = String::from_utf8_lossy(&finished.stderr)
+            .replace(&format!("{}/", include.display()), "");
         if !finished.status.success() {
-            return Err(if messages.is_empty() { format!("the compiler ended with {}", finished.status) } else { messages }.into());
+            return Err(if messages.is_empty() {
+                format!("the compiler ended with {}", finished.status)
+            } else {
+                messages
+            }
+            .into());
         }
         Ok((fs::read(output)?, messages))
     }
@@ -121,7 +180,11 @@ fn build(request: &Request, log: &mut String) -> Result<(Vec<u8>, Vec<String>)> 
 
     let mut names = String::new();
     for (index, expression) in request.expressions.iter().enumerate() {
-        writeln!(names, "#line 1 \"name expression\"\nextern \"C\" {{ auto* hip_rs_name_{index} = {expression}; }}")?;
+        writeln!(
+            names,
+            "#line 1 \"name expression\"\nextern \"C\" {{ auto* hip_rs_name_{index} = \
+             {expression}; }}"
+        )?;
     }
     let (object, _) = workshop.run(&names, &[LISTING_FLAGS, &["-c"]].concat())?;
     let mut listing = Listing::read(&Object::parse(&object)?, request.expressions.len())?;
@@ -129,9 +192,14 @@ fn build(request: &Request, log: &mut String) -> Result<(Vec<u8>, Vec<String>)> 
         let (text, _) = workshop.run(&names, &[LISTING_FLAGS, &["-S", "-emit-llvm"]].concat())?;
         listing.read_annotated_bounds(&String::from_utf8_lossy(&text));
     }
-    if let Some(kernel) = listing.kernels.iter().find(|kernel| kernel.shared_bytes as usize > SHARED_BYTES) {
+    if let Some(kernel) =
+        listing.kernels.iter().find(|kernel| kernel.shared_bytes as usize > SHARED_BYTES)
+    {
         let (name, size) = (readable(&kernel.name), kernel.shared_bytes);
-        return Err(format!("{name} has {size} bytes of shared memory, above the limit of {SHARED_BYTES}").into());
+        return Err(format!(
+            "{name} has {size} bytes of shared memory, above the limit of {SHARED_BYTES}"
+        )
+        .into());
     }
 
     // A function that the headers lack is then an error here, and not at the launch.
@@ -153,15 +221,29 @@ fn entries(listing: &Listing) -> Result<String> {
         let [fast, traced] = if kernel.waits { ["thread"; 2] } else { ["row", "traced_row"] };
         writeln!(text, "constexpr auto {name} = {};", listing::address_expression(&kernel.name)?)?;
         writeln!(text, "typedef hip_rs::Entry<decltype(+{name}), {name}> {entry};")?;
-        writeln!(text, "HIP_RS_EXPORT void (*const hip_rs_entries_{index}[2])(hip_rs::Fiber*) = {{{entry}::{fast}, {entry}::{traced}}};")?;
-        writeln!(text, "HIP_RS_EXPORT const decltype(hip_rs::describe({name})) hip_rs_params_{index} = hip_rs::describe({name});")?;
+        writeln!(
+            text,
+            "HIP_RS_EXPORT void (*const hip_rs_entries_{index}[2])(hip_rs::Fiber*) = \
+             {{{entry}::{fast}, {entry}::{traced}}};"
+        )?;
+        writeln!(
+            text,
+            "HIP_RS_EXPORT const decltype(hip_rs::describe({name})) hip_rs_params_{index} = \
+             hip_rs::describe({name});"
+        )?;
     }
     if !listing.dynamic_shared.is_empty() {
         // As on a GPU, all `extern __shared__` arrays start at one address.
         let labels: String = (listing.dynamic_shared.iter())
-            .map(|name| format!(".globl {name}\\n.hidden {name}\\n.type {name}, %object\\n{name}:\\n"))
+            .map(|name| {
+                format!(".globl {name}\\n.hidden {name}\\n.type {name}, %object\\n{name}:\\n")
+            })
             .collect();
-        writeln!(text, "__asm__(\".pushsection .tbss,\\\"awT\\\",%nobits\\n.balign 64\\n{labels}.zero {SHARED_BYTES}\\n.popsection\");")?;
+        writeln!(
+            text,
+            "__asm__(\".pushsection .tbss,\\\"awT\\\",%nobits\\n.balign 64\\n{labels}.zero \
+             {SHARED_BYTES}\\n.popsection\");"
+        )?;
     }
     Ok(text)
 }

@@ -32,9 +32,15 @@ entries! {
     }
     fn hipDeviceReset() {
         device.drain()?;
-        let objects: Vec<_> = lock(&device.system.objects).extract_if(|_, (owner, _)| std::ptr::eq(*owner, device)).collect();
+        let objects: Vec<_> = lock(&device.system.objects)
+            .extract_if(|_, (owner, _)| std::ptr::eq(*owner, device))
+            .collect();
         let memory = &device.system.memory;
-        memory.of(device).iter().filter_map(|found| memory.take(found.address, |_| true)).for_each(|found| found.release());
+        memory
+            .of(device)
+            .iter()
+            .filter_map(|found| memory.take(found.address, |_| true))
+            .for_each(|found| found.release());
         *lock(&device.settings) = Settings::default();
         drop(objects);
         Ok(())
@@ -43,9 +49,14 @@ entries! {
         lock(&device.settings).flags = flags;
         Ok(())
     }
-    fn hipGetDeviceFlags(out: *mut c_uint) { write(out, lock(&device.settings).flags) }
+    fn hipGetDeviceFlags(out: *mut c_uint) {
+        write(out, lock(&device.settings).flags)
+    }
     fn hipDeviceGetLimit(out: *mut usize, limit: hipLimit_t) {
-        write(out, lock(&device.settings).limits.get(&limit.0).copied().unwrap_or(initial_limit(limit)?))
+        write(
+            out,
+            lock(&device.settings).limits.get(&limit.0).copied().unwrap_or(initial_limit(limit)?),
+        )
     }
     fn hipDeviceSetLimit(limit: hipLimit_t, value: usize) {
         if value > initial_limit(limit)? && limit == hipLimit_t::hipLimitStackSize {
@@ -54,7 +65,9 @@ entries! {
         lock(&device.settings).limits.insert(limit.0, value);
         Ok(())
     }
-    fn hipDeviceGetCacheConfig(out: *mut hipFuncCache_t) { write(out, hipFuncCache_t(lock(&device.settings).cache_config)) }
+    fn hipDeviceGetCacheConfig(out: *mut hipFuncCache_t) {
+        write(out, hipFuncCache_t(lock(&device.settings).cache_config))
+    }
     fn hipDeviceSetCacheConfig(config: hipFuncCache_t) {
         lock(&device.settings).cache_config = config.0;
         Ok(())
@@ -66,9 +79,17 @@ entries! {
         if !are_peers(device, device.system.device(peer)?) {
             return fail(hipError_t::hipErrorPeerAccessUnsupported);
         }
-        if lock(&device.settings).peers.insert(peer) { Ok(()) } else { fail(hipError_t::hipErrorPeerAccessAlreadyEnabled) }
+        if lock(&device.settings).peers.insert(peer) {
+            Ok(())
+        } else {
+            fail(hipError_t::hipErrorPeerAccessAlreadyEnabled)
+        }
     }
     fn hipDeviceDisablePeerAccess(peer: c_int) {
-        if lock(&device.settings).peers.remove(&peer) { Ok(()) } else { fail(hipError_t::hipErrorPeerAccessNotEnabled) }
+        if lock(&device.settings).peers.remove(&peer) {
+            Ok(())
+        } else {
+            fail(hipError_t::hipErrorPeerAccessNotEnabled)
+        }
     }
 }

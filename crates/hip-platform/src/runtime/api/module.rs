@@ -207,12 +207,21 @@ impl Device {
 entries! {
     fill<P: Platform> with enter::<P>, |device|;
 
-    fn hipModuleLoadData(out: *mut hipModule_t, image: *const c_void) { write(out, device.load(image)?) }
-    fn hipModuleLoadDataEx(out: *mut hipModule_t, image: *const c_void, count: c_uint, options: *mut hipJitOption, values: *mut *mut c_void) {
+    fn hipModuleLoadData(out: *mut hipModule_t, image: *const c_void) {
+        write(out, device.load(image)?)
+    }
+    fn hipModuleLoadDataEx(
+        out: *mut hipModule_t,
+        image: *const c_void,
+        count: c_uint,
+        options: *mut hipJitOption,
+        values: *mut *mut c_void,
+    ) {
         write(out, device.load(image)?)
     }
     fn hipModuleLoad(out: *mut hipModule_t, path: *const c_char) {
-        let image = std::fs::read(text(path)?).map_err(|error| Failure::new(hipError_t::hipErrorFileNotFound, error.to_string()))?;
+        let image = std::fs::read(text(path)?)
+            .map_err(|error| Failure::new(hipError_t::hipErrorFileNotFound, error.to_string()))?;
         write(out, device.load([image, vec![0; 4096]].concat().as_ptr().cast())?)
     }
     fn hipModuleUnload(module: hipModule_t) {
@@ -221,8 +230,13 @@ entries! {
         if !loaded.variables.is_empty() {
             device.drain()?;
         }
-        loaded.variables.iter().for_each(|variable| drop(device.system.memory.take(variable.1, |_| true)));
-        lock(&loaded.functions).values().for_each(|&function| device.system.forget(function as hipFunction_t));
+        loaded
+            .variables
+            .iter()
+            .for_each(|variable| drop(device.system.memory.take(variable.1, |_| true)));
+        lock(&loaded.functions)
+            .values()
+            .for_each(|&function| device.system.forget(function as hipFunction_t));
         device.system.forget(module);
         Ok(())
     }
@@ -235,53 +249,119 @@ entries! {
         }
         write(out, functions[&name] as hipFunction_t)
     }
-    fn hipModuleGetGlobal(address: *mut hipDeviceptr_t, size: *mut usize, module: hipModule_t, name: *const c_char) {
+    fn hipModuleGetGlobal(
+        address: *mut hipDeviceptr_t,
+        size: *mut usize,
+        module: hipModule_t,
+        name: *const c_char,
+    ) {
         let (loaded, name) = (device.module(module)?, text(name)?);
-        let found = loaded.variables.iter().find(|variable| variable.0 == name).ok_or(hipError_t::hipErrorNotFound)?;
+        let found = loaded
+            .variables
+            .iter()
+            .find(|variable| variable.0 == name)
+            .ok_or(hipError_t::hipErrorNotFound)?;
         write(address, found.1 as hipDeviceptr_t).and(write(size, found.2).or(Ok(())))
     }
     fn hipFuncGetAttribute(out: *mut c_int, which: hipFunction_attribute, function: hipFunction_t) {
         use hipFunction_attribute as A;
         let (function, all) = (device.function(function)?, device.properties());
-        write(out, match which {
-            A::HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK => function.info().max_threads as c_int,
-            A::HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES => function.info().shared_bytes as c_int,
-            A::HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES => all.sharedMemPerBlock as c_int - function.info().shared_bytes as c_int,
-            A::HIP_FUNC_ATTRIBUTE_PTX_VERSION | A::HIP_FUNC_ATTRIBUTE_BINARY_VERSION => all.major * 10 + all.minor,
-            // Registers, and constant and local memory, are not counted out to kernels here.
-            _ if which.0 < A::HIP_FUNC_ATTRIBUTE_MAX.0 => 0,
-            _ => return fail(hipError_t::hipErrorInvalidValue),
-        })
+        write(
+            out,
+            match which {
+                A::HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK => function.info().max_threads as c_int,
+                A::HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES => function.info().shared_bytes as c_int,
+                A::HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES => {
+                    all.sharedMemPerBlock as c_int - function.info().shared_bytes as c_int
+                }
+                A::HIP_FUNC_ATTRIBUTE_PTX_VERSION | A::HIP_FUNC_ATTRIBUTE_BINARY_VERSION => {
+                    all.major * 10 + all.minor
+                }
+                // Registers, and constant and local memory, are not counted out to kernels here.
+                _ if which.0 < A::HIP_FUNC_ATTRIBUTE_MAX.0 => 0,
+                _ => return fail(hipError_t::hipErrorInvalidValue),
+            },
+        )
     }
     fn hipFuncSetAttribute(function: *const c_void, which: hipFuncAttribute, value: c_int) {
         let used = device.function(function.cast_mut().cast())?.info().shared_bytes as c_int;
         let allowed = match which {
-            hipFuncAttribute::hipFuncAttributeMaxDynamicSharedMemorySize => 0..=device.properties().sharedMemPerBlock as c_int - used,
+            hipFuncAttribute::hipFuncAttributeMaxDynamicSharedMemorySize => {
+                0..=device.properties().sharedMemPerBlock as c_int - used
+            }
             hipFuncAttribute::hipFuncAttributePreferredSharedMemoryCarveout => -1..=100,
             _ => return fail(hipError_t::hipErrorInvalidValue),
         };
-        if allowed.contains(&value) { Ok(()) } else { Err(Failure::invalid(format!("{value} is outside {allowed:?}"))) }
+        if allowed.contains(&value) {
+            Ok(())
+        } else {
+            Err(Failure::invalid(format!("{value} is outside {allowed:?}")))
+        }
     }
-    fn hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(out: *mut c_int, function: hipFunction_t, threads: c_int, shared: usize) {
-        write(out, device.active_blocks(&*device.function(function)?, threads as u32, shared) as c_int)
+    fn hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+        out: *mut c_int,
+        function: hipFunction_t,
+        threads: c_int,
+        shared: usize,
+    ) {
+        write(
+            out,
+            device.active_blocks(&*device.function(function)?, threads as u32, shared) as c_int,
+        )
     }
-    fn hipModuleOccupancyMaxPotentialBlockSize(grid: *mut c_int, block: *mut c_int, function: hipFunction_t, shared: usize, limit: c_int) {
+    fn hipModuleOccupancyMaxPotentialBlockSize(
+        grid: *mut c_int,
+        block: *mut c_int,
+        function: hipFunction_t,
+        shared: usize,
+        limit: c_int,
+    ) {
         let function = device.function(function)?;
-        let threads = function.info().max_threads.min(if limit > 0 { limit as u32 } else { u32::MAX });
-        write(grid, device.active_blocks(&*function, threads, shared) as c_int * device.properties().multiProcessorCount)?;
+        let threads =
+            function.info().max_threads.min(if limit > 0 { limit as u32 } else { u32::MAX });
+        write(
+            grid,
+            device.active_blocks(&*function, threads, shared) as c_int
+                * device.properties().multiProcessorCount,
+        )?;
         write(block, threads as c_int)
     }
     fn hipModuleLaunchKernel(
-        function: hipFunction_t, gx: c_uint, gy: c_uint, gz: c_uint, bx: c_uint, by: c_uint, bz: c_uint, shared: c_uint,
-        stream: hipStream_t, params: *mut *mut c_void, extra: *mut *mut c_void
+        function: hipFunction_t,
+        gx: c_uint,
+        gy: c_uint,
+        gz: c_uint,
+        bx: c_uint,
+        by: c_uint,
+        bz: c_uint,
+        shared: c_uint,
+        stream: hipStream_t,
+        params: *mut *mut c_void,
+        extra: *mut *mut c_void,
     ) {
-        device.launch(device.prepare(function, [gx, gy, gz], [bx, by, bz], shared)?, stream, params, extra)
+        device.launch(
+            device.prepare(function, [gx, gy, gz], [bx, by, bz], shared)?,
+            stream,
+            params,
+            extra,
+        )
     }
     fn hipModuleLaunchCooperativeKernel(
-        function: hipFunction_t, gx: c_uint, gy: c_uint, gz: c_uint, bx: c_uint, by: c_uint, bz: c_uint, shared: c_uint,
-        stream: hipStream_t, params: *mut *mut c_void
+        function: hipFunction_t,
+        gx: c_uint,
+        gy: c_uint,
+        gz: c_uint,
+        bx: c_uint,
+        by: c_uint,
+        bz: c_uint,
+        shared: c_uint,
+        stream: hipStream_t,
+        params: *mut *mut c_void,
     ) {
-        let launch = Launch { is_cooperative: true, ..device.prepare(function, [gx, gy, gz], [bx, by, bz], shared)? };
+        let launch = Launch {
+            is_cooperative: true,
+            ..device.prepare(function, [gx, gy, gz], [bx, by, bz], shared)?
+        };
         device.launch(launch, stream, params, std::ptr::null_mut())
     }
 }

@@ -35,32 +35,56 @@ impl Device {
 entries! {
     fill<P: Platform> with enter::<P>, |device|;
 
-    fn hipDeviceGetDefaultMemPool(out: *mut hipMemPool_t, ordinal: c_int) { write(out, device.system.device(ordinal)?.default_pool()) }
-    fn hipDeviceGetMemPool(out: *mut hipMemPool_t, ordinal: c_int) { write(out, device.system.device(ordinal)?.default_pool()) }
+    fn hipDeviceGetDefaultMemPool(out: *mut hipMemPool_t, ordinal: c_int) {
+        write(out, device.system.device(ordinal)?.default_pool())
+    }
+    fn hipDeviceGetMemPool(out: *mut hipMemPool_t, ordinal: c_int) {
+        write(out, device.system.device(ordinal)?.default_pool())
+    }
     fn hipMemPoolCreate(out: *mut hipMemPool_t, properties: *const hipMemPoolProps) {
         let ordinal = properties.as_ref().ok_or(hipError_t::hipErrorInvalidValue)?.location.id;
         write(out, device.system.device(ordinal)?.publish(Object::Pool(Arc::default())))
     }
-    fn hipMemPoolDestroy(pool: hipMemPool_t) { object!(device, Pool, pool).map(|_| device.system.forget(pool)) }
-    fn hipMemPoolTrimTo(pool: hipMemPool_t, keep: usize) { object!(device, Pool, pool).map(drop) }
+    fn hipMemPoolDestroy(pool: hipMemPool_t) {
+        object!(device, Pool, pool).map(|_| device.system.forget(pool))
+    }
+    fn hipMemPoolTrimTo(pool: hipMemPool_t, keep: usize) {
+        object!(device, Pool, pool).map(drop)
+    }
     fn hipMemPoolGetAttribute(pool: hipMemPool_t, which: hipMemPoolAttr, out: *mut c_void) {
-        let value = *lock(&object!(device, Pool, pool)?.0).get(which.0 as usize).ok_or(hipError_t::hipErrorInvalidValue)?;
-        if which.0 <= LAST_SWITCH { write(out.cast(), value as c_int) } else { write(out.cast(), value) }
+        let value = *lock(&object!(device, Pool, pool)?.0)
+            .get(which.0 as usize)
+            .ok_or(hipError_t::hipErrorInvalidValue)?;
+        if which.0 <= LAST_SWITCH {
+            write(out.cast(), value as c_int)
+        } else {
+            write(out.cast(), value)
+        }
     }
     fn hipMemPoolSetAttribute(pool: hipMemPool_t, which: hipMemPoolAttr, value: *mut c_void) {
         let value = match which {
             _ if value.is_null() => return fail(hipError_t::hipErrorInvalidValue),
             hipMemPoolAttr(1..=LAST_SWITCH) => *value.cast::<c_int>() as u64,
-            hipMemPoolAttr::hipMemPoolAttrReleaseThreshold | hipMemPoolAttr::hipMemPoolAttrReservedMemHigh | hipMemPoolAttr::hipMemPoolAttrUsedMemHigh => *value.cast(),
+            hipMemPoolAttr::hipMemPoolAttrReleaseThreshold
+            | hipMemPoolAttr::hipMemPoolAttrReservedMemHigh
+            | hipMemPoolAttr::hipMemPoolAttrUsedMemHigh => *value.cast(),
             _ => return fail(hipError_t::hipErrorInvalidValue),
         };
         lock(&object!(device, Pool, pool)?.0)[which.0 as usize] = value;
         Ok(())
     }
     fn hipMallocAsync(out: *mut *mut c_void, size: usize, stream: hipStream_t) {
-        write(out, device.allocate_from(device.stream(stream)?.device.default_pool(), size, stream)?)
+        write(
+            out,
+            device.allocate_from(device.stream(stream)?.device.default_pool(), size, stream)?,
+        )
     }
-    fn hipMallocFromPoolAsync(out: *mut *mut c_void, size: usize, pool: hipMemPool_t, stream: hipStream_t) {
+    fn hipMallocFromPoolAsync(
+        out: *mut *mut c_void,
+        size: usize,
+        pool: hipMemPool_t,
+        stream: hipStream_t,
+    ) {
         write(out, device.allocate_from(pool, size, stream)?)
     }
     fn hipFreeAsync(ptr: *mut c_void, stream: hipStream_t) {

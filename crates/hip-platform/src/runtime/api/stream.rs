@@ -40,8 +40,12 @@ impl Device {
 entries! {
     fill<P: Platform> with enter::<P>, |device|;
 
-    fn hipStreamCreate(out: *mut hipStream_t) { write(out, device.create_stream(0, 0)) }
-    fn hipStreamCreateWithFlags(out: *mut hipStream_t, flags: c_uint) { write(out, device.create_stream(flags, 0)) }
+    fn hipStreamCreate(out: *mut hipStream_t) {
+        write(out, device.create_stream(0, 0))
+    }
+    fn hipStreamCreateWithFlags(out: *mut hipStream_t, flags: c_uint) {
+        write(out, device.create_stream(flags, 0))
+    }
     fn hipStreamCreateWithPriority(out: *mut hipStream_t, flags: c_uint, priority: c_int) {
         write(out, device.create_stream(flags, priority))
     }
@@ -53,10 +57,18 @@ entries! {
         device.system.forget(stream);
         Ok(())
     }
-    fn hipStreamGetFlags(stream: hipStream_t, out: *mut c_uint) { write(out, device.stream(stream)?.flags) }
-    fn hipStreamGetPriority(stream: hipStream_t, out: *mut c_int) { write(out, device.stream(stream)?.priority) }
-    fn hipStreamGetDevice(stream: hipStream_t, out: *mut hipDevice_t) { write(out, device.stream(stream)?.device.ordinal) }
-    fn hipStreamSynchronize(stream: hipStream_t) { device.observed(stream)?.iter().try_for_each(|stream| stream.drain()) }
+    fn hipStreamGetFlags(stream: hipStream_t, out: *mut c_uint) {
+        write(out, device.stream(stream)?.flags)
+    }
+    fn hipStreamGetPriority(stream: hipStream_t, out: *mut c_int) {
+        write(out, device.stream(stream)?.priority)
+    }
+    fn hipStreamGetDevice(stream: hipStream_t, out: *mut hipDevice_t) {
+        write(out, device.stream(stream)?.device.ordinal)
+    }
+    fn hipStreamSynchronize(stream: hipStream_t) {
+        device.observed(stream)?.iter().try_for_each(|stream| stream.drain())
+    }
     fn hipStreamQuery(stream: hipStream_t) {
         let is_idle = device.observed(stream)?.iter().all(|stream| stream.is_idle());
         device.check_health()?;
@@ -66,29 +78,45 @@ entries! {
         object!(device, Event, event)?.precede(&device.stream(stream)?)
     }
     fn hipLaunchHostFunc(stream: hipStream_t, function: hipHostFn_t, data: *mut c_void) {
-        let (function, data) = (function.ok_or(hipError_t::hipErrorInvalidValue)?, data.expose_provenance());
+        let (function, data) =
+            (function.ok_or(hipError_t::hipErrorInvalidValue)?, data.expose_provenance());
         device.stream(stream)?.submit(Task::Host(Arc::new(move || function(data as *mut c_void))))
     }
-    fn hipStreamAddCallback(stream: hipStream_t, callback: hipStreamCallback_t, data: *mut c_void, flags: c_uint) {
+    fn hipStreamAddCallback(
+        stream: hipStream_t,
+        callback: hipStreamCallback_t,
+        data: *mut c_void,
+        flags: c_uint,
+    ) {
         let callback = callback.ok_or(hipError_t::hipErrorInvalidValue)?;
         let (handle, data) = (stream.addr(), data.expose_provenance());
-        let call = move || callback(handle as hipStream_t, hipError_t::hipSuccess, data as *mut c_void);
+        let call =
+            move || callback(handle as hipStream_t, hipError_t::hipSuccess, data as *mut c_void);
         device.stream(stream)?.submit(Task::Host(Arc::new(call)))
     }
 
-    fn hipEventCreate(out: *mut hipEvent_t) { write(out, device.create_event(0)) }
-    fn hipEventCreateWithFlags(out: *mut hipEvent_t, flags: c_uint) { write(out, device.create_event(flags)) }
-    fn hipEventDestroy(event: hipEvent_t) { object!(device, Event, event).map(|_| device.system.forget(event)) }
+    fn hipEventCreate(out: *mut hipEvent_t) {
+        write(out, device.create_event(0))
+    }
+    fn hipEventCreateWithFlags(out: *mut hipEvent_t, flags: c_uint) {
+        write(out, device.create_event(flags))
+    }
+    fn hipEventDestroy(event: hipEvent_t) {
+        object!(device, Event, event).map(|_| device.system.forget(event))
+    }
     fn hipEventRecord(event: hipEvent_t, stream: hipStream_t) {
         object!(device, Event, event)?.record(&*device.stream(stream)?, stream.addr())
     }
-    fn hipEventQuery(event: hipEvent_t) { object!(device, Event, event)?.query() }
+    fn hipEventQuery(event: hipEvent_t) {
+        object!(device, Event, event)?.query()
+    }
     fn hipEventSynchronize(event: hipEvent_t) {
         device.refuse_if_capturing_strictly()?;
         object!(device, Event, event)?.synchronize()
     }
     fn hipEventElapsedTime(out: *mut f32, start: hipEvent_t, end: hipEvent_t) {
-        let (start, end) = (object!(device, Event, start)?.time()?, object!(device, Event, end)?.time()?);
+        let (start, end) =
+            (object!(device, Event, start)?.time()?, object!(device, Event, end)?.time()?);
         write(out, ((end - start).as_secs_f32() - (start - end).as_secs_f32()) * 1e3)
     }
 }

@@ -56,20 +56,30 @@ fn attribute(all: &hipDeviceProp_t, which: hipDeviceAttribute_t) -> Outcome<c_in
 entries! {
     fill<P: Platform> with enter_system::<P>, |system|;
 
-    fn hipInit(flags: c_uint) { system.device(0).map(drop) }
-    fn hipRuntimeGetVersion(out: *mut c_int) { write(out, system.version) }
-    fn hipDriverGetVersion(out: *mut c_int) { write(out, system.version) }
+    fn hipInit(flags: c_uint) {
+        system.device(0).map(drop)
+    }
+    fn hipRuntimeGetVersion(out: *mut c_int) {
+        write(out, system.version)
+    }
+    fn hipDriverGetVersion(out: *mut c_int) {
+        write(out, system.version)
+    }
     fn hipGetDeviceCount(out: *mut c_int) {
         let count = lock(&system.devices).len();
         write(out, count as c_int)?;
         system.device(0).map(drop)
     }
-    fn hipGetDevice(out: *mut c_int) { write(out, system.current()?.ordinal) }
+    fn hipGetDevice(out: *mut c_int) {
+        write(out, system.current()?.ordinal)
+    }
     fn hipSetDevice(ordinal: c_int) {
         let device = system.device(ordinal)?;
         device.admit("hipSetDevice").map(|()| system.select(device))
     }
-    fn hipDeviceGet(out: *mut hipDevice_t, ordinal: c_int) { write(out, system.device(ordinal)?.ordinal) }
+    fn hipDeviceGet(out: *mut hipDevice_t, ordinal: c_int) {
+        write(out, system.device(ordinal)?.ordinal)
+    }
     fn hipGetDevicePropertiesR0600(out: *mut hipDeviceProp_t, ordinal: c_int) {
         write(out, *system.device(ordinal)?.properties())
     }
@@ -77,15 +87,27 @@ entries! {
         write(out, attribute(system.device(ordinal)?.properties(), which)?)
     }
     fn hipDeviceGetName(out: *mut c_char, room: c_int, ordinal: hipDevice_t) {
-        write_text(out, room, &system.device(ordinal)?.properties().name.map(|letter| letter.to_ne_bytes()[0]))
+        write_text(
+            out,
+            room,
+            &system.device(ordinal)?.properties().name.map(|letter| letter.to_ne_bytes()[0]),
+        )
     }
-    fn hipDeviceGetUuid(out: *mut hipUUID, ordinal: hipDevice_t) { write(out, system.device(ordinal)?.properties().uuid) }
-    fn hipDeviceTotalMem(out: *mut usize, ordinal: hipDevice_t) { write(out, system.device(ordinal)?.properties().totalGlobalMem) }
+    fn hipDeviceGetUuid(out: *mut hipUUID, ordinal: hipDevice_t) {
+        write(out, system.device(ordinal)?.properties().uuid)
+    }
+    fn hipDeviceTotalMem(out: *mut usize, ordinal: hipDevice_t) {
+        write(out, system.device(ordinal)?.properties().totalGlobalMem)
+    }
     fn hipDeviceComputeCapability(major: *mut c_int, minor: *mut c_int, ordinal: hipDevice_t) {
         let all = system.device(ordinal)?.properties();
         write(major, all.major).and(write(minor, all.minor))
     }
     // No profiler is ever attached, so there is nothing to tell.
-    fn hipProfilerStart() { Ok(()) }
-    fn hipProfilerStop() { Ok(()) }
+    fn hipProfilerStart() {
+        Ok(())
+    }
+    fn hipProfilerStop() {
+        Ok(())
+    }
 }
