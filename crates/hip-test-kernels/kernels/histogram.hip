@@ -9,7 +9,9 @@ extern "C" __global__ void histogram(unsigned long long* counts, const uint8_t* 
 
     const size_t start = (size_t)blockIdx.x * share;
     const uint32_t own = n - start < share ? n - start : share;
-    for (uint32_t i = threadIdx.x; i < own; i += 256) atomicAdd(&local[bytes[start + i]], 1u);
+    // Using the old count also avoids a form of the instruction that rocjitsu 0.2.0 gets wrong.
+    for (uint32_t i = threadIdx.x; i < own; i += 256)
+        if (atomicAdd(&local[bytes[start + i]], 1u) >= own) __builtin_trap();
     __syncthreads();
 
     atomicAdd(&counts[threadIdx.x], (unsigned long long)local[threadIdx.x]);

@@ -69,7 +69,7 @@ PART(atomics) {
 }
 
 PART(halves) {
-    const __half a = __float2half(1.5f * one), b = __int2half_rn(2);
+    const __half a = __float2half(1.5f * one), b = __int2half_rn(2 * one);
     CHECK(__half2float(a * b + a) == 4.5f && __hgt(b, a) && __half2float(__hneg(a)) == -1.5f);
     CHECK(__half_as_ushort(__float2half(65520.0f * one)) == 0x7c00 && __half_as_ushort(__float2half(6e-8f * one)) == 1);
     const __half2 pair = __hmul2(__floats2half2_rn(one, 2), __half2half2(a));
