@@ -18,7 +18,7 @@ macro_rules! built_in {
     ($($name:literal),*) => { &[$(($name, "\n")),*] };
 }
 
-const COMMON: &[Header] = files!("common": "hip_rs/base.h", "hip_rs/narrow.h", "hip_rs/half.h", "hip/hip_bf16.h", "math.h");
+const COMMON: &[Header] = files!("common": "hip_rs/base.h", "hip_rs/narrow.h", "hip_rs/half.h", "hip/hip_bf16.h", "math.h", "cmath");
 const GROUPS: &[Header] = files!("common": "hip/hip_cooperative_groups.h");
 const RUNTIME: &[Header] = built_in!(
     "hip/hip_runtime.h",
@@ -30,8 +30,7 @@ const RUNTIME: &[Header] = built_in!(
     "hip/math_functions.h"
 );
 /// The host has a real C library, whose own headers serve.
-const C_LIBRARY: &[Header] =
-    files!("gpu": "stdint.h", "limits.h", "float.h", "assert.h", "cstdint", "cassert");
+const C_LIBRARY: &[Header] = files!("gpu": "stdint.h", "limits.h", "float.h", "assert.h", "cassert", "cfloat", "climits", "cstddef", "cstdint");
 const C_BUILT_IN: &[Header] = built_in!("stddef.h", "stdio.h", "stdlib.h", "string.h", "cstdio");
 
 /// What hiprtc is given.
@@ -53,7 +52,7 @@ pub const HOST: &[&[Header]] = &[
     COMMON,
     GROUPS,
     RUNTIME,
-    files!("host": "assert.h", "cmath", "hip_rs/prelude.h", "hip_rs/atomic.h", "hip_rs/bits.h", "hip_rs/entry.h",
+    files!("host": "assert.h", "hip_rs/prelude.h", "hip_rs/atomic.h", "hip_rs/bits.h", "hip_rs/entry.h",
         "hip_rs/fiber.h", "hip_rs/maths.h", "hip_rs/system.h", "hip_rs/vector.h", "hip_rs/wave.h"),
 ];
 

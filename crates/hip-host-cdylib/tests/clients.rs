@@ -127,6 +127,13 @@ fn hip_core_takes_it_for_amds_runtime() -> Result<(), HipError> {
     if !is_installed("hip_core_takes_it_for_amds_runtime") {
         return Ok(());
     }
+    // This installation has no comgr, unless the system does. That stops nothing but compiling for a GPU.
+    let refused =
+        hip_core::Compiler::for_target("gfx942")?.compile("", &Default::default()).unwrap_err();
+    assert!(
+        refused.compile_log().is_some() || refused.to_string().contains("install comgr"),
+        "{refused}"
+    );
     let ctx = HipContext::on_platform(Platform::Amd, 0)?;
     let (stream, saxpy) =
         (ctx.default_stream(), ctx.compile(hip_test_kernels::SAXPY)?.load_function("saxpy")?);

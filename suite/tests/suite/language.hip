@@ -1,5 +1,10 @@
 // Each kernel checks one part of the language, and leaves the line of a failed check in `failed`.
 #include <assert.h>
+#include <cfloat>
+#include <climits>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
 #include <float.h>
 #include <hip/hip_bf16.h>
 #include <hip/hip_cooperative_groups.h>
@@ -35,6 +40,7 @@ PART(maths) {
     NEAR(__expf(x), 1.648721); NEAR(exp2(y), 1.414214); NEAR(__logf(x), -0.693147); NEAR(log1p(y), 0.405465);
     NEAR(rsqrtf(x), 1.414214); NEAR(sqrt(y), 0.707107); NEAR(__powf(x, 3), 0.125); NEAR(erff(x), 0.520500);
     NEAR(__fdividef(x, 4), 0.125); NEAR(fmaf(x, 4, 1), 3); NEAR(__saturatef(3 * x), 1); NEAR(__frcp_rn(x), 2);
+    NEAR(std::sqrt(x) + std::exp(y) + std::abs(-x) + (std::uint8_t)(std::size_t)one, 3.855828);
     float sine, cosine;
     sincosf(x, &sine, &cosine);
     NEAR(sine * sine + cosine * cosine, 1);
