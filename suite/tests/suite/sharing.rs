@@ -79,3 +79,72 @@ fn a_foreign_stream_and_its_memory_can_be_freed_after_the_drop() -> Outcome {
     assert_eq!(ours.clone_dtoh(&kept)?, [7; 4]);
     Ok(())
 }
+
+/// A descriptor for `size` bytes that Vulkan allocates on the GPU with this id. Nothing is released.
+#[cfg(unix)]
+fn export_from_vulkan(uuid: [u8; 16], size: u64) -> Option<std::os::fd::OwnedFd> {
+    use ash::{khr::external_memory_fd, vk};
+    let opaque = vk::ExternalMemoryHandleTypeFlags::OPAQUE_FD;
+    unsafe {
+        let entry = Box::leak(Box::new(ash::Entry::load().ok()?));
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_1);
+        let instance = entry
+            .create_instance(
+                &vk::InstanceCreateInfo::default().application_info(&application),
+                None,
+            )
+            .ok()?;
+        let physical =
+            instance.enumerate_physical_devices().ok()?.into_iter().find(|&physical| {
+                let mut ids = vk::PhysicalDeviceIDProperties::default();
+                instance.get_physical_device_properties2(
+                    physical,
+                    &mut vk::PhysicalDeviceProperties2::default().push_next(&mut ids),
+                );
+                ids.device_uuid == uuid
+            })?;
+        let (queues, extensions) = (
+            [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])],
+            [external_memory_fd::NAME.as_ptr()],
+        );
+        let info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions);
+        let device = instance.create_device(physical, &info, None).ok()?;
+        let types = instance.get_physical_device_memory_properties(physical).memory_types;
+        let local = types
+            .iter()
+            .position(|kind| kind.property_flags == vk::MemoryPropertyFlags::DEVICE_LOCAL)?;
+        let mut export = vk::ExportMemoryAllocateInfo::default().handle_types(opaque);
+        let info = vk::MemoryAllocateInfo::default()
+            .allocation_size(size)
+            .memory_type_index(local as u32)
+            .push_next(&mut export);
+        let info = vk::MemoryGetFdInfoKHR::default()
+            .memory(device.allocate_memory(&info, None).ok()?)
+            .handle_type(opaque);
+        external_memory_fd::Device::new(&instance, &device)
+            .get_memory_fd(&info)
+            .ok()
+            .map(|fd| std::os::fd::FromRawFd::from_raw_fd(fd))
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn two_imports_of_vulkans_memory_see_each_other() -> Outcome {
+    const SIZE: usize = 2 << 20;
+    let ctx = needs!(hip);
+    let is_real_gpu = ctx.platform() != Platform::Host && !is_slow();
+    let Some(fd) = is_real_gpu.then(|| export_from_vulkan(ctx.uuid(), SIZE as u64)).flatten()
+    else {
+        skip!("needs a GPU that Vulkan has too");
+    };
+    let stream = ctx.default_stream();
+    let mut whole = unsafe { ctx.import_external_memory(&fd, SIZE) }?.map_all::<u32>()?;
+    let part = unsafe { ctx.import_external_memory(&fd, SIZE) }?.map_range::<u32>(4096..4104)?;
+    stream.memcpy_htod(&[5, 6], &mut whole.slice_mut(1024..))?;
+    assert_eq!(stream.clone_dtoh(&part)?, [5, 6]);
+    drop((whole, part));
+    ctx.synchronize()
+}
