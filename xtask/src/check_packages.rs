@@ -31,8 +31,9 @@ pub(crate) fn published() -> Result<Vec<(String, String)>> {
 }
 
 pub(crate) fn run() -> Result<()> {
-    let (crates, outside, target) =
-        (published()?, tempfile::tempdir()?, crate::root().join("target/packages"));
+    let (crates, outside) = (published()?, tempfile::tempdir()?);
+    // A new folder each time, since cargo takes a packaged version that it has seen for unchanged.
+    let target = outside.path().join("target");
     let selection = crates.iter().flat_map(|(name, _)| ["--package", name]);
     run_command(
         cargo().args(["package", "--allow-dirty", "--target-dir"]).arg(&target).args(selection),
