@@ -52,3 +52,13 @@ pub(crate) fn size_of_elements<T>(len: usize) -> Result<usize> {
         },
     )
 }
+
+/// The elements in `size` bytes.
+fn whole_elements<T>(size: usize) -> Result<usize> {
+    size_of_elements::<T>(0)?;
+    if !size.is_multiple_of(size_of::<T>()) {
+        let name = std::any::type_name::<T>();
+        return Err(HipError::invalid(format!("{size} bytes are no whole number of {name}s")));
+    }
+    Ok(size / size_of::<T>())
+}

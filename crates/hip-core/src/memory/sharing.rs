@@ -10,7 +10,7 @@ use hip_sys::{
     hipExternalMemoryHandleType, hipIpcMemHandle_t,
 };
 
-use super::{Disposal, HipSlice, Memory, Resource, size_of_elements};
+use super::{Disposal, HipSlice, Memory, Resource, whole_elements};
 use crate::device::{Device, Release};
 use crate::error::{HipError, Result};
 use crate::result::{external_memory, memory};
@@ -81,15 +81,6 @@ impl HipStream {
         let resource = Resource::new(self.device(), ptr, size, Disposal::Other, Some(close));
         Ok(HipSlice::new(Memory::new(resource, Some(self)), 0, len))
     }
-}
-
-fn whole_elements<T>(size: usize) -> Result<usize> {
-    size_of_elements::<T>(0)?;
-    if !size.is_multiple_of(size_of::<T>()) {
-        let name = std::any::type_name::<T>();
-        return Err(HipError::invalid(format!("{size} bytes are no whole number of {name}s")));
-    }
-    Ok(size / size_of::<T>())
 }
 
 /// Memory that another API, such as Vulkan, exported. Map it to get a buffer.

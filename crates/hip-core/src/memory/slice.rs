@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::traits::sealed::Sealed;
 use super::{
-    DevicePtr, DevicePtrMut, DeviceSlice, Disposal, HipUnifiedSlice, Memory, size_of_elements,
+    DevicePtr, DevicePtrMut, DeviceSlice, Disposal, HipUnifiedSlice, Memory, whole_elements,
 };
 use crate::error::{HipError, Refused, Result};
 use crate::{Access, ArgValue, DeviceRepr, HipContext, HipStream, KernelArg, KernelArgMut};
@@ -105,18 +105,14 @@ impl<T> Span<T> {
     }
 
     fn transmute<U>(&self, memory: &Memory) -> Result<Span<U>> {
-        size_of_elements::<U>(0)?;
-        let (size, name) = (self.len * size_of::<T>(), type_name::<U>());
-        if !size.is_multiple_of(size_of::<U>()) {
-            return Err(HipError::invalid(format!("{size} bytes are no whole number of {name}s")));
-        }
+        let len = whole_elements::<U>(self.len * size_of::<T>())?;
         if !(memory.address + self.offset).is_multiple_of(align_of::<U>()) {
-            let align = align_of::<U>();
+            let (name, align) = (type_name::<U>(), align_of::<U>());
             return Err(HipError::invalid(format!(
                 "{name} needs a start at a multiple of {align} bytes"
             )));
         }
-        Ok(Span::new(self.offset, size / size_of::<U>()))
+        Ok(Span::new(self.offset, len))
     }
 
     #[inline]
