@@ -36,12 +36,10 @@ fn a_files_memory_is_imported_and_its_descriptor_left_open() -> Outcome {
         ErrorKind::InvalidInput,
         &["8 bytes"],
     );
-    assert_fails(
-        unsafe { ctx.import_external_memory(&file, 8) }?.map_range::<u32>(2..6),
-        ErrorKind::InvalidInput,
-        &["aligned"],
-    );
-    let mut mapped = unsafe { ctx.import_external_memory(&file, 8) }?.map_range::<u8>(4..7)?;
+    let refused =
+        unsafe { ctx.import_external_memory(&file, 8) }?.map_range::<u32>(2..6).unwrap_err();
+    assert_fails(Err::<(), _>(refused.error().clone()), ErrorKind::InvalidInput, &["aligned"]);
+    let mut mapped = refused.into_inner().map_range::<u8>(4..7)?;
     assert_eq!(ctx.default_stream().clone_dtoh(&mapped)?, [5, 6, 7]);
     ctx.default_stream().fill(&mut mapped, 0)?;
     drop(mapped);

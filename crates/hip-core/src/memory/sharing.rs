@@ -12,7 +12,7 @@ use hip_sys::{
 
 use super::{Disposal, HipSlice, Memory, Resource, whole_elements};
 use crate::device::{Device, Release};
-use crate::error::{HipError, Result};
+use crate::error::{HipError, Refused, Result};
 use crate::result::{external_memory, memory};
 use crate::sync::Shared;
 use crate::{DeviceRepr, HipContext, HipStream};
@@ -174,15 +174,29 @@ impl ExternalMemory {
     }
 
     /// Maps all the memory as a buffer, which then owns the import. Slice that for several parts.
-    pub fn map_all<T: DeviceRepr>(self) -> Result<HipSlice<T>> {
+    pub fn map_all<T: DeviceRepr>(self) -> Result<HipSlice<T>, Refused<Self>> {
         let size = self.size;
         self.map_range(0..size)
     }
 
-    /// Maps a range of bytes as a buffer, which then owns the import.
-    pub fn map_range<T: DeviceRepr>(self, bytes: Range<usize>) -> Result<HipSlice<T>> {
+    /// Maps a range of bytes as a buffer, which then owns the import. On failure the error has it.
+    pub fn map_range<T: DeviceRepr>(
+        self,
+        bytes: Range<usize>,
+    ) -> Result<HipSlice<T>, Refused<Self>> {
+        let (ptr, len) = match self.map::<T>(&bytes) {
+            Ok(mapped) => mapped,
+            Err(error) => return Err(Refused::new(error, self)),
+        };
+        let Self { import, context, .. } = self;
+        let resource = Resource::owning(context.device, ptr, bytes.len(), Disposal::Other, import);
+        Ok(HipSlice::new(Memory::new(resource, Some(&context.default_stream())), 0, len))
+    }
+
+    /// The mapping's address, and its length in elements.
+    fn map<T>(&self, bytes: &Range<usize>) -> Result<(*mut c_void, usize)> {
         let Self { import, size, context } = self;
-        if bytes.is_empty() || bytes.end > size || !bytes.start.is_multiple_of(align_of::<T>()) {
+        if bytes.is_empty() || bytes.end > *size || !bytes.start.is_multiple_of(align_of::<T>()) {
             return Err(HipError::invalid(format!(
                 "{bytes:?} is no aligned, non-empty range of {size} bytes"
             )));
@@ -196,8 +210,7 @@ impl ExternalMemory {
         // SAFETY: the import is live, and the range is within it.
         let ptr =
             unsafe { external_memory::map_buffer(context.device.bind()?, import.1.get(), &range) }?;
-        let resource = Resource::owning(context.device, ptr, bytes.len(), Disposal::Other, import);
-        Ok(HipSlice::new(Memory::new(resource, Some(&context.default_stream())), 0, len))
+        Ok((ptr, len))
     }
 }
 
