@@ -80,7 +80,7 @@ impl Cpu {
     }
 }
 
-struct Host;
+pub(crate) struct Host;
 
 impl Platform for Host {
     fn system() -> &'static System {

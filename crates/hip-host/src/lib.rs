@@ -19,6 +19,7 @@ macro_rules! where_supported {
 }
 
 where_supported!({
+    mod closure;
     mod device;
     mod exec;
     mod memory;
@@ -26,12 +27,13 @@ where_supported!({
     mod rtc;
     pub mod testing;
 
+    pub use closure::{cores, enqueue, parallel_for};
     pub use device::{is_checking, load};
     pub use rtc::{compiler_identity, load_rtc};
     } else {
     mod unsupported;
 
-    pub use unsupported::{compiler_identity, is_checking, load, load_rtc};
+    pub use unsupported::*;
 });
 
 pub use hip_platform::take_error_detail;

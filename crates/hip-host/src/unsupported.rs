@@ -25,3 +25,25 @@ pub fn compiler_identity() -> Result<String, LoadError> {
 pub fn is_checking(_ordinal: usize) -> bool {
     false
 }
+
+/// Fails on this system.
+///
+/// # Safety
+///
+/// Nothing is run, so nothing is required.
+pub unsafe fn enqueue(
+    _stream: hip_sys::hipStream_t,
+    _work: impl Fn() -> Result<(), String> + Send + Sync + 'static,
+) -> hip_sys::hipError_t {
+    hip_sys::hipError_t::hipErrorNotSupported
+}
+
+/// One, as there is no pool of threads on this system.
+pub fn cores() -> usize {
+    1
+}
+
+/// Calls `task` with each index below `count`, on this thread.
+pub fn parallel_for(count: usize, task: impl Fn(usize) + Sync) {
+    (0..count).for_each(task);
+}

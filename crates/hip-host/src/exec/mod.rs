@@ -7,7 +7,7 @@
 mod abi;
 mod block;
 mod fault;
-mod pool;
+pub(crate) mod pool;
 mod stacks;
 mod wave;
 

@@ -35,7 +35,7 @@ impl Drop for Withdrawal {
 }
 
 /// Runs `work` here, and on up to `helpers` other threads that are free meanwhile.
-pub(super) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
+pub(crate) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
     static START: Once = Once::new();
     if helpers == 0 {
         return work();

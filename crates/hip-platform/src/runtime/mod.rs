@@ -6,6 +6,7 @@
 mod api;
 mod backend;
 mod capture;
+mod closure;
 mod device;
 mod event;
 mod memory;
@@ -22,6 +23,7 @@ pub use backend::{
     Backend, Copy2d, Executor, Function, FunctionInfo, Launch, MemoryKind, Module, Work,
     base_properties,
 };
+pub use closure::enqueue_closure;
 pub use device::Device;
 use hip_sys::{Table, hipError_t, hipStream_t};
 pub use probe::Gate;
