@@ -1,13 +1,36 @@
 //! Finds and loads GPU libraries at run time.
 //!
-//! This is the part that `hip-sys`, `hiprtc-sys` and the platform crates share. Programs use those
-//! crates, which re-export [`LoadError`].
+//! This is the part that the sys crates and the platform crates share. Programs use those crates,
+//! which re-export [`LoadError`].
+//!
+//! | To | Use |
+//! |---|---|
+//! | Declare a table of C functions | [`function_table!`], or [`bindings!`] for free functions too |
+//! | Give a sys crate its `Library`, `load` and the rest | [`rocm_library!`] |
+//! | Load one of NVIDIA's libraries | [`CudaLibrary`] |
+//! | Find any other library | [`Search`] |
+//!
+//! A loaded library stays for good, and so do the libraries that it needs. The system's loader then
+//! hands those to every later library that asks for the same names. So a file of the wrong release
+//! is recognised by reading it, and is never loaded.
 
+#![deny(unsafe_code)]
+
+#[allow(unsafe_code)]
+mod cuda;
 mod error;
+#[allow(unsafe_code)]
 mod library;
+mod linkage;
+mod machine;
+#[allow(unsafe_code)]
+mod rocm;
+#[allow(unsafe_code)]
 mod search;
 mod table;
 
+pub use cuda::CudaLibrary;
 pub use error::{LoadError, LoadErrorKind};
 pub use library::{Library, fingerprint};
+pub use rocm::{Found, RocmLibrary};
 pub use search::Search;

@@ -34,6 +34,11 @@ impl Library {
         os::already_loaded(name).map(|raw| Self::new(raw, name.as_ref()))
     }
 
+    /// The file of each DLL that the process has loaded. There are none outside Windows.
+    pub(crate) fn loaded_dlls() -> Vec<PathBuf> {
+        os::loaded_dlls()
+    }
+
     fn new(raw: libloading::Library, path: &Path) -> Self {
         Self { raw: ManuallyDrop::new(raw), path: path.to_owned() }
     }
@@ -98,6 +103,10 @@ mod os {
         unsafe { Library::open(Some(name), RTLD_LAZY | RTLD_NOLOAD) }.ok().map(Into::into)
     }
 
+    pub(super) fn loaded_dlls() -> Vec<PathBuf> {
+        Vec::new()
+    }
+
     pub(super) fn file_of(address: *const c_void) -> Option<PathBuf> {
         let mut info = [std::ptr::null(); 4];
         // SAFETY: `info` has `Dl_info`'s layout, and on success starts with a C string or null.
@@ -110,17 +119,34 @@ mod os {
 
 #[cfg(windows)]
 mod os {
-    use std::ffi::c_void;
+    use std::ffi::{OsString, c_void};
+    use std::os::windows::ffi::OsStringExt;
     use std::path::{Path, PathBuf};
+    use std::ptr::null_mut;
 
     use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+
+    type Handle = *mut c_void;
+
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        safe fn GetCurrentProcess() -> Handle;
+        fn K32EnumProcessModules(of: Handle, out: *mut Handle, bytes: u32, all: *mut u32) -> i32;
+        fn GetModuleHandleExW(flags: u32, address: *const c_void, out: *mut Handle) -> i32;
+        fn GetModuleFileNameW(module: Handle, out: *mut u16, room: u32) -> u32;
+    }
 
     /// # Safety
     ///
     /// The library's initialisers must be sound.
     pub(super) unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
-        // The flag lets a library find the others in its own folder.
-        let flags = if path.is_absolute() { LOAD_WITH_ALTERED_SEARCH_PATH } else { 0 };
+        // The flag lets a library find the others in its own folder. It needs a full path, written
+        // with backslashes.
+        let is_bare_name = path.parent() == Some(Path::new(""));
+        let (path, flags) = match std::path::absolute(path) {
+            Ok(full) if !is_bare_name => (full, LOAD_WITH_ALTERED_SEARCH_PATH),
+            _ => (path.to_owned(), 0),
+        };
         // SAFETY: passed on to the caller.
         unsafe { Library::load_with_flags(path, flags) }.map(Into::into)
     }
@@ -129,7 +155,33 @@ mod os {
         Library::open_already_loaded(name).ok().map(Into::into)
     }
 
-    pub(super) fn file_of(_: *const c_void) -> Option<PathBuf> {
-        None
+    pub(super) fn loaded_dlls() -> Vec<PathBuf> {
+        let mut modules = vec![null_mut(); 4096];
+        let room = size_of_val(&*modules) as u32;
+        let mut bytes = 0;
+        // SAFETY: `modules` has `room` bytes, and `bytes` is writable.
+        unsafe {
+            K32EnumProcessModules(GetCurrentProcess(), modules.as_mut_ptr(), room, &mut bytes)
+        };
+        modules.truncate(bytes as usize / size_of::<Handle>());
+        modules.into_iter().filter_map(file_of_module).collect()
+    }
+
+    pub(super) fn file_of(address: *const c_void) -> Option<PathBuf> {
+        const FROM_ADDRESS: u32 = 4;
+        const UNCHANGED_REFCOUNT: u32 = 2;
+        let mut module = null_mut();
+        // SAFETY: with these flags any address may be given, and `module` is writable.
+        let found =
+            unsafe { GetModuleHandleExW(FROM_ADDRESS | UNCHANGED_REFCOUNT, address, &mut module) };
+        (found != 0).then_some(module).and_then(file_of_module)
+    }
+
+    fn file_of_module(module: Handle) -> Option<PathBuf> {
+        const LONGEST_PATH: u32 = 32_768;
+        let mut name = vec![0; LONGEST_PATH as usize];
+        // SAFETY: `name` has that much room. A module that has gone meanwhile gives 0.
+        let length = unsafe { GetModuleFileNameW(module, name.as_mut_ptr(), LONGEST_PATH) };
+        (length != 0).then(|| OsString::from_wide(&name[..length as usize]).into())
     }
 }

@@ -20,4 +20,4 @@ mod library;
 
 pub use generated::*;
 pub use hip_loader::{LoadError, LoadErrorKind};
-pub use library::{Library, library, load, load_from};
+pub use library::{Library, library, library_beside, load, load_from};
