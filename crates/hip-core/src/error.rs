@@ -1,11 +1,14 @@
 //! The error of every fallible call.
 
+use std::error::Error;
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use hip_sys::{LoadError, hipError_t};
 
-pub(crate) type Result<T, E = HipError> = std::result::Result<T, E>;
+/// The result of a call that can fail.
+pub type Result<T, E = HipError> = std::result::Result<T, E>;
 
 /// What went wrong, for matching. The message of a [`HipError`] has the particulars.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,11 +45,17 @@ pub enum ErrorKind {
     /// Any other failure of the runtime; see [`HipError::code`]. A later release may give such a
     /// failure a kind of its own, so match it with `_`.
     Other,
+    /// A peer did not answer within the time limit.
+    TimedOut,
+    /// A peer died or left, or the connection to it was aborted.
+    Communication,
 }
 
 /// A failure, with its cause and, where one is known, its remedy.
-#[derive(Clone, thiserror::Error)]
-#[error("{}", .0.message)]
+///
+/// Two errors are equal if they have the same kind, message and codes.
+#[derive(Clone)]
+#[doc(alias = "DriverError")]
 pub struct HipError(Arc<Details>);
 
 #[derive(Clone)]
@@ -54,14 +63,75 @@ struct Details {
     kind: ErrorKind,
     message: String,
     call: Option<(&'static str, hipError_t)>,
+    library_status: Option<LibraryStatus>,
     log: Option<String>,
+    source: Option<Arc<dyn Error + Send + Sync>>,
+}
+
+// An error never changes once it is shared, so a panic cannot leave it half made.
+impl UnwindSafe for Details {}
+impl RefUnwindSafe for Details {}
+
+/// The status that a function of a library such as rocBLAS failed with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LibraryStatus {
+    library: &'static str,
+    call: &'static str,
+    code: i32,
+}
+
+impl LibraryStatus {
+    /// The status `code`, from the function `call` of `library`.
+    pub fn new(library: &'static str, call: &'static str, code: i32) -> Self {
+        Self { library, call, code }
+    }
+
+    /// The library's name.
+    pub fn library(&self) -> &'static str {
+        self.library
+    }
+
+    /// The function that failed.
+    pub fn call(&self) -> &'static str {
+        self.call
+    }
+
+    /// What it returned, in the library's own numbering.
+    pub fn code(&self) -> i32 {
+        self.code
+    }
 }
 
 impl HipError {
     /// Makes an error, for code that builds on this crate.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Arc::new(Details { kind, message: message.into(), call: None, log: None }))
+        let message = message.into();
+        let details =
+            Details { kind, message, call: None, library_status: None, log: None, source: None };
+        Self(Arc::new(details))
+    }
+
+    /// Makes an error that carries a library's own status. `message` is all that it displays.
+    #[cold]
+    pub fn from_library(
+        kind: ErrorKind,
+        status: LibraryStatus,
+        message: impl Into<String>,
+    ) -> Self {
+        Self::new(kind, message).with(|details| details.library_status = Some(status))
+    }
+
+    /// Keeps the error that led to this one, for [`Error::source`].
+    #[cold]
+    #[must_use]
+    pub fn caused_by(self, source: impl Error + Send + Sync + 'static) -> Self {
+        self.with(|details| details.source = Some(Arc::new(source)))
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Details)) -> Self {
+        change(Arc::make_mut(&mut self.0));
+        self
     }
 
     /// The kind of failure.
@@ -79,6 +149,11 @@ impl HipError {
         self.0.call.map(|(_, code)| code)
     }
 
+    /// The status of the library function that failed, if one did.
+    pub fn library_status(&self) -> Option<LibraryStatus> {
+        self.0.library_status
+    }
+
     /// The compiler's log, for [`ErrorKind::Compile`].
     pub fn compile_log(&self) -> Option<&str> {
         self.0.log.as_deref()
@@ -93,27 +168,50 @@ impl HipError {
     #[cfg(feature = "rtc")]
     pub(crate) fn compile(summary: &str, log: String) -> Self {
         let message = format!("{summary}\n{log}").trim_end().to_owned();
-        Self(Arc::new(Details { kind: ErrorKind::Compile, message, call: None, log: Some(log) }))
+        Self::new(ErrorKind::Compile, message).with(|details| details.log = Some(log))
     }
 
     pub(crate) fn from_call(call: &'static str, code: hipError_t, text: &str) -> Self {
         let message = format!("{call} failed with code {}: {text}", code.0);
-        Self(Arc::new(Details {
-            kind: kind_of(code),
-            message,
-            call: Some((call, code)),
-            log: None,
-        }))
+        Self::new(kind_of(code), message).with(|details| details.call = Some((call, code)))
+    }
+
+    /// The error of something that a graph cannot hold.
+    #[cold]
+    pub(crate) fn uncapturable(what: &str, remedy: &str) -> Self {
+        Self::new(ErrorKind::Capture, format!("{what} cannot be captured; {remedy}"))
     }
 
     /// Puts what was being done in front of the message.
     #[cold]
-    pub fn context(mut self, doing: impl fmt::Display) -> Self {
-        let details = Arc::make_mut(&mut self.0);
-        details.message = format!("{doing}: {}", details.message);
-        self
+    pub fn context(self, doing: impl fmt::Display) -> Self {
+        self.with(|details| details.message = format!("{doing}: {}", details.message))
     }
 }
+
+impl fmt::Display for HipError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+impl Error for HipError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
+}
+
+impl PartialEq for HipError {
+    fn eq(&self, other: &Self) -> bool {
+        let (own, other) = (&*self.0, &*other.0);
+        own.kind == other.kind
+            && own.message == other.message
+            && own.call == other.call
+            && own.library_status == other.library_status
+    }
+}
+
+impl Eq for HipError {}
 
 /// Shows the message as it is, since `main` and `unwrap` print errors this way.
 impl fmt::Debug for HipError {
@@ -124,13 +222,13 @@ impl fmt::Debug for HipError {
 
 impl From<LoadError> for HipError {
     fn from(error: LoadError) -> Self {
-        Self::new(ErrorKind::Load, error.to_string())
+        Self::new(ErrorKind::Load, error.to_string()).caused_by(error)
     }
 }
 
 impl From<hip_code_object::ImageError> for HipError {
     fn from(error: hip_code_object::ImageError) -> Self {
-        Self::new(ErrorKind::InvalidImage, error.to_string())
+        Self::new(ErrorKind::InvalidImage, error.to_string()).caused_by(error)
     }
 }
 

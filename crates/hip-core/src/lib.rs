@@ -29,37 +29,40 @@
 mod completion;
 mod context;
 mod device;
+mod doctor;
 mod error;
 mod event;
 mod graph;
 mod memory;
 mod module;
 mod order;
-mod repr;
 pub mod result;
 #[cfg(feature = "rtc")]
 mod rtc;
 mod runtime;
 mod stream;
 mod sync;
+mod tracked;
 
 pub use completion::{Completion, Download};
 pub use context::{HipContext, LaunchLimits};
-pub use error::{ErrorKind, HipError, Refused};
+pub use doctor::{DeviceReport, Diagnosis, PlatformReport, diagnose};
+pub use error::{ErrorKind, HipError, LibraryStatus, Refused, Result};
 pub use event::{EventFlags, HipEvent};
 pub use graph::{CaptureStatus, HipGraph};
 pub use hip_code_object::{Param, ParamKind, Signature};
 pub use hip_sys as sys;
+#[cfg(feature = "float4")]
+pub use memory::float4;
 pub use memory::{
     Advice, Attachment, Copy2d, DevicePtr, DevicePtrMut, DeviceSlice, ExternalMemory, HipMemPool,
     HipSlice, HipUnifiedSlice, HipView, HipViewMut, HostSlice, IpcHandle, Location, MemoryStats,
     PinnedHostSlice, PoolStats, Staging,
 };
+pub use memory::{ArgValue, DeviceRepr, KernelArg, KernelArgMut, NullPtr, ValidAsZeroBits};
 pub use module::{HipFunction, HipModule, Hsaco};
-#[cfg(feature = "float4")]
-pub use repr::float4;
-pub use repr::{ArgValue, DeviceRepr, KernelArg, KernelArgMut, NullPtr, ValidAsZeroBits};
 #[cfg(feature = "rtc")]
 pub use rtc::{CompileOptions, Compiler};
-pub use runtime::{DeviceReport, Diagnosis, Platform, PlatformReport, Runtime, diagnose};
+pub use runtime::{Origin, Platform, Runtime};
 pub use stream::{Access, HipStream};
+pub use tracked::Tracked;

@@ -10,7 +10,7 @@ use capture::{Captured, Touched};
 use hip_sys::{hipGraphExec_t, hipStreamCaptureStatus};
 
 use crate::device::{Activity, Release};
-use crate::error::{ErrorKind, HipError, Result};
+use crate::error::{HipError, Result};
 use crate::memory::{Disposal, Memory, Resource};
 use crate::sync::Shared;
 use crate::{Access, HipContext, HipStream, result};
@@ -166,13 +166,6 @@ impl HipStream {
                 _ => CaptureStatus::Invalidated,
             },
         )
-    }
-}
-
-impl HipError {
-    #[cold]
-    pub(crate) fn uncapturable(what: &str, remedy: &str) -> Self {
-        Self::new(ErrorKind::Capture, format!("{what} cannot be captured; {remedy}"))
     }
 }
 

@@ -120,6 +120,34 @@ impl HipStream {
         self.wrap(ptr, len, |size| Resource::new(self.device(), ptr, size, Disposal::Foreign, None))
     }
 
+    /// Wraps device memory that `owner` keeps alive, such as another framework's tensor. The owner
+    /// is dropped once the buffer and every graph that touched it are gone, and their work is done.
+    ///
+    /// # Errors
+    ///
+    /// A null or misaligned pointer is refused, and so is a call within a capture. The owner is
+    /// then dropped at once.
+    ///
+    /// # Safety
+    ///
+    /// `ptr` must point at `len` elements that this device can use for as long as `owner` lives.
+    /// Pending work on them must be ordered before this stream's next. Nothing orders other code's
+    /// later uses against this buffer's, so the caller must keep them from conflicting.
+    pub unsafe fn adopt_device_ptr<T: DeviceRepr>(
+        self: &Arc<Self>,
+        ptr: *mut c_void,
+        len: usize,
+        owner: impl Send + Sync + 'static,
+    ) -> Result<HipSlice<T>> {
+        self.wrap(ptr, len, |size| {
+            let release = crate::device::Release::stalling(size, move |_| {
+                drop(owner);
+                Ok(())
+            });
+            Resource::new(self.device(), ptr, size, Disposal::Other, Some(release))
+        })
+    }
+
     fn wrap<T: DeviceRepr>(
         self: &Arc<Self>,
         ptr: *mut c_void,

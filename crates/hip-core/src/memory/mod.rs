@@ -1,28 +1,36 @@
 //! Device and host memory: allocation, views and copies.
 
 mod alloc;
+mod argument;
 mod cache;
 mod copy;
+mod element;
+mod external;
 mod fill;
+#[cfg(feature = "float4")]
+pub mod float4;
 mod host_access;
+mod ipc;
 mod pinned;
 mod pitched;
 mod pool;
 mod resource;
-mod sharing;
 mod slice;
 mod staging;
 mod traits;
 mod unified;
 
+pub use argument::{ArgValue, KernelArg, KernelArgMut, NullPtr};
 pub use cache::MemoryStats;
 pub(crate) use cache::{Cache, Shelf};
+pub use element::{DeviceRepr, ValidAsZeroBits};
+pub use external::ExternalMemory;
 pub(crate) use host_access::GraphClaim;
+pub use ipc::IpcHandle;
 pub use pinned::PinnedHostSlice;
 pub use pitched::Copy2d;
 pub use pool::{HipMemPool, PoolStats};
 pub(crate) use resource::{Disposal, Memory, Resource};
-pub use sharing::{ExternalMemory, IpcHandle};
 pub use slice::{HipSlice, HipView, HipViewMut};
 pub(crate) use staging::Stager;
 pub use staging::Staging;

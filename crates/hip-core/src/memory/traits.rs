@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::error::Result;
 use crate::{Access, DeviceRepr, HipStream};
 
 pub(super) mod sealed {
@@ -59,6 +60,17 @@ pub trait DeviceSlice<T>: Sealed {
 pub trait DevicePtr<T>: DeviceSlice<T> {
     /// The address, and a read to declare to [`HipStream::submit`].
     fn read_access(&self) -> Access<'_>;
+
+    /// The address, and a write to declare through a shared reference: for a tensor in an `Arc`, or
+    /// a kernel that works in place. It is ordered against all other uses, as any write is.
+    ///
+    /// # Errors
+    ///
+    /// Unified memory is refused, as the host may be reading it through the same reference.
+    #[inline]
+    fn shared_write_access(&self) -> Result<Access<'_>> {
+        self.read_access().into_shared_write()
+    }
 }
 
 /// Device memory that can be written.

@@ -5,14 +5,14 @@ use super::{Platform, Runtime};
 use crate::error::{ErrorKind, HipError, Result};
 
 #[derive(Debug, Clone)]
-pub(super) struct Choice {
-    pub(super) platform: Platform,
-    pub(super) reason: String,
+pub(crate) struct Choice {
+    pub(crate) platform: Platform,
+    pub(crate) reason: String,
     /// No GPU could be used, and the user did not ask for the CPU.
     is_fallback: bool,
 }
 
-pub(super) fn for_process() -> Result<&'static Runtime> {
+pub(crate) fn for_process() -> Result<&'static Runtime> {
     let choice = choose(&System::current(), count_devices)?;
     if choice.is_fallback {
         log::warn!("running on the CPU: {}", choice.reason);
@@ -20,11 +20,11 @@ pub(super) fn for_process() -> Result<&'static Runtime> {
     Runtime::get(choice.platform)
 }
 
-pub(super) fn count_devices(platform: Platform) -> Result<usize> {
+pub(crate) fn count_devices(platform: Platform) -> Result<usize> {
     Runtime::get(platform)?.device_count()
 }
 
-pub(super) fn choose(system: &System, count: impl Fn(Platform) -> Result<usize>) -> Result<Choice> {
+pub(crate) fn choose(system: &System, count: impl Fn(Platform) -> Result<usize>) -> Result<Choice> {
     if let Some(name) = system.variable(PLATFORM_VARIABLE).filter(|name| !name.trim().is_empty()) {
         let platform = name.parse().map_err(|error: HipError| error.context(PLATFORM_VARIABLE))?;
         let reason = format!("{PLATFORM_VARIABLE} names it");

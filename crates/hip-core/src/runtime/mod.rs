@@ -1,25 +1,27 @@
 //! Loaded runtimes, and the choice between them. No code outside this module names a platform.
 
-mod choose;
+pub(crate) mod choose;
 #[cfg(feature = "rtc")]
-mod compilers;
-mod doctor;
+mod comgr;
+mod hooks;
 mod platform;
-mod system;
+pub(crate) mod system;
+#[cfg(feature = "rtc")]
+mod toolchain;
 
 use std::collections::HashMap;
 use std::ffi::{CStr, c_char};
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use hip_sys::{Table, hipError_t};
 use once_cell::sync::OnceCell;
 
-#[cfg(feature = "rtc")]
-pub(crate) use compilers::Toolchain;
-pub use doctor::{DeviceReport, Diagnosis, PlatformReport, diagnose};
-use platform::Hooks;
+use hooks::Hooks;
 pub use platform::Platform;
+#[cfg(feature = "rtc")]
+pub(crate) use toolchain::Toolchain;
 
 use crate::device::{CaptureGate, Device};
 use crate::error::{ErrorKind, HipError, Result};
@@ -33,9 +35,23 @@ pub struct Runtime {
     platform: Platform,
     table: &'static Table,
     hooks: Hooks,
+    origin: Origin,
     devices: Mutex<HashMap<usize, &'static Device>>,
     /// `hipDeviceSynchronize` breaks the captures of every device.
     pub(crate) captures: CaptureGate,
+}
+
+/// Where a [`Runtime`]'s functions come from, which says which vendor's libraries can work with it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// AMD's runtime, loaded from this file. Take rocBLAS and its like from the same folder: those
+    /// of another release would load a second runtime.
+    Library(&'static Path),
+    /// One of the platforms that are built into this library: NVIDIA, the host or Vulkan.
+    BuiltIn,
+    /// A table given to [`Runtime::from_table`]. No vendor's library knows its handles.
+    CallersTable,
 }
 
 impl Runtime {
@@ -52,7 +68,12 @@ impl Runtime {
             [const { OnceCell::new() }; Platform::ALL.len()];
         LOADED[platform as usize].get_or_try_init(|| {
             let hooks = platform.hooks()?;
-            Ok(Self::new(platform, (hooks.load)()?, hooks))
+            let table = (hooks.load)()?;
+            let origin = match platform {
+                Platform::Amd => Origin::Library(hip_sys::library()?.path()),
+                _ => Origin::BuiltIn,
+            };
+            Ok(Self::new(platform, table, hooks, origin))
         })
     }
 
@@ -63,16 +84,34 @@ impl Runtime {
     ///
     /// Each entry must do what HIP documents for it, or fail without effect.
     pub unsafe fn from_table(platform: Platform, table: &'static Table) -> &'static Self {
-        Box::leak(Box::new(Self::new(platform, table, platform.hooks().unwrap_or(Hooks::AMD))))
+        let hooks = platform.hooks().unwrap_or(Hooks::AMD);
+        Box::leak(Box::new(Self::new(platform, table, hooks, Origin::CallersTable)))
     }
 
-    fn new(platform: Platform, table: &'static Table, hooks: Hooks) -> Self {
-        Self { platform, table, hooks, devices: Mutex::default(), captures: CaptureGate::default() }
+    fn new(platform: Platform, table: &'static Table, hooks: Hooks, origin: Origin) -> Self {
+        Self {
+            platform,
+            table,
+            hooks,
+            origin,
+            devices: Mutex::default(),
+            captures: CaptureGate::default(),
+        }
     }
 
     /// The platform that serves this runtime.
     pub fn platform(&self) -> Platform {
         self.platform
+    }
+
+    /// Where the runtime's functions come from.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// The vendor's library that serves the platform, if it has one.
+    pub(crate) fn library_path(&self) -> Option<PathBuf> {
+        (self.hooks.library_path)()
     }
 
     /// The raw functions. Handles from this runtime must go to this table: the free functions of

@@ -1,10 +1,7 @@
-//! The platforms, and the entry points of each.
+//! The platforms, and what users are told of each.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
 use std::str::FromStr;
-
-use hip_sys::{LoadError, Table};
 
 use crate::error::{ErrorKind, HipError, Result};
 
@@ -22,31 +19,13 @@ pub enum Platform {
     Vulkan,
 }
 
-/// What a platform's crate offers beside its table.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Hooks {
-    pub(super) load: fn() -> Result<&'static Table, LoadError>,
-    pub(super) library_path: fn() -> Option<PathBuf>,
-    pub(super) take_error_detail: fn() -> Option<String>,
-    pub(super) checks_memory: fn(usize) -> bool,
-}
-
-impl Hooks {
-    pub(super) const AMD: Self = Self {
-        load: hip_sys::load,
-        library_path: || hip_sys::library().ok().map(|library| Path::to_owned(library.path())),
-        take_error_detail: || None,
-        checks_memory: |_| false,
-    };
-}
-
 impl Platform {
     /// Every platform, enabled in this build or not.
     pub const ALL: &[Self] = &[Self::Amd, Self::Nvidia, Self::Host, Self::Vulkan];
 
     /// The platforms tried, in order, when none is asked for.
-    pub(super) const GPUS: [Self; 2] = [Self::Amd, Self::Nvidia];
-    pub(super) const LAST_RESORT: Self = Self::Host;
+    pub(crate) const GPUS: [Self; 2] = [Self::Amd, Self::Nvidia];
+    pub(crate) const LAST_RESORT: Self = Self::Host;
 
     /// The platform's value of `HIP_PLATFORM`.
     pub fn name(self) -> &'static str {
@@ -58,38 +37,8 @@ impl Platform {
         }
     }
 
-    pub(super) fn hooks(self) -> Result<Hooks> {
-        let hooks = match self {
-            Self::Amd => Some(Hooks::AMD),
-            #[cfg(feature = "nvidia")]
-            Self::Nvidia => Some(Hooks {
-                load: hip_nvidia::load,
-                library_path: || hip_nvidia::library_path().map(Path::to_owned),
-                take_error_detail: hip_nvidia::take_error_detail,
-                checks_memory: |_| false,
-            }),
-            #[cfg(feature = "host")]
-            Self::Host => Some(Hooks {
-                load: hip_host::load,
-                library_path: || None,
-                take_error_detail: hip_host::take_error_detail,
-                checks_memory: hip_host::is_checking,
-            }),
-            #[cfg(feature = "vulkan")]
-            Self::Vulkan => Some(Hooks {
-                load: hip_vulkan::load,
-                library_path: || None,
-                take_error_detail: hip_vulkan::take_error_detail,
-                checks_memory: |_| false,
-            }),
-            #[cfg(not(all(feature = "nvidia", feature = "host", feature = "vulkan")))]
-            _ => None,
-        };
-        hooks.ok_or_else(|| self.not_built())
-    }
-
     /// A runtime's version number as people write it.
-    pub(super) fn spell_version(self, number: i32) -> String {
+    pub(crate) fn spell_version(self, number: i32) -> String {
         match self {
             Self::Amd | Self::Host => format!(
                 "HIP {}.{}.{}",
@@ -102,7 +51,7 @@ impl Platform {
         }
     }
 
-    pub(super) fn not_built(self) -> HipError {
+    pub(crate) fn not_built(self) -> HipError {
         HipError::new(
             ErrorKind::Unsupported,
             format!(
@@ -112,7 +61,7 @@ impl Platform {
     }
 
     /// What the system shows of a platform's GPUs, whether its runtime works or not.
-    pub(super) fn hardware(self) -> Option<Hardware> {
+    pub(crate) fn hardware(self) -> Option<Hardware> {
         match self {
             Self::Amd => Some(Hardware {
                 pci_vendor: "0x1002",
@@ -135,13 +84,13 @@ impl Platform {
 
 /// Where a vendor's GPUs show up, and the remedies for the usual troubles with them.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Hardware {
-    pub(super) pci_vendor: &'static str,
-    pub(super) device_file: &'static str,
-    pub(super) install: &'static str,
-    pub(super) grant: &'static str,
+pub(crate) struct Hardware {
+    pub(crate) pci_vendor: &'static str,
+    pub(crate) device_file: &'static str,
+    pub(crate) install: &'static str,
+    pub(crate) grant: &'static str,
     /// The variables that hide GPUs from the runtime.
-    pub(super) filters: &'static [&'static str],
+    pub(crate) filters: &'static [&'static str],
 }
 
 impl fmt::Display for Platform {

@@ -9,17 +9,17 @@ use std::path::PathBuf;
 use super::platform::{Hardware, Platform};
 use crate::error::{ErrorKind, Result};
 
-pub(super) const PLATFORM_VARIABLE: &str = "HIP_PLATFORM";
+pub(crate) const PLATFORM_VARIABLE: &str = "HIP_PLATFORM";
 
 /// The files and variables that decide which GPUs a runtime sees.
-pub(super) struct System {
-    pub(super) root: PathBuf,
-    pub(super) variables: HashMap<OsString, OsString>,
-    pub(super) open: fn(PathBuf) -> io::Result<()>,
+pub(crate) struct System {
+    pub(crate) root: PathBuf,
+    pub(crate) variables: HashMap<OsString, OsString>,
+    pub(crate) open: fn(PathBuf) -> io::Result<()>,
 }
 
 impl System {
-    pub(super) fn current() -> Self {
+    pub(crate) fn current() -> Self {
         Self {
             root: "/".into(),
             variables: std::env::vars_os().collect(),
@@ -27,16 +27,16 @@ impl System {
         }
     }
 
-    pub(super) fn variable(&self, name: &str) -> Option<String> {
+    pub(crate) fn variable(&self, name: &str) -> Option<String> {
         self.variables.get(&OsString::from(name)).map(|value| value.to_string_lossy().into_owned())
     }
 
     /// Whether the kernel driver offers a GPU of this platform, usable or not.
-    pub(super) fn has_driver(&self, platform: Platform) -> bool {
+    pub(crate) fn has_driver(&self, platform: Platform) -> bool {
         platform.hardware().is_some_and(|hardware| self.root.join(hardware.device_file).exists())
     }
 
-    pub(super) fn denies_access(&self, platform: Platform) -> bool {
+    pub(crate) fn denies_access(&self, platform: Platform) -> bool {
         platform.hardware().is_some_and(|hardware| {
             (self.open)(self.root.join(hardware.device_file))
                 .is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
@@ -54,7 +54,7 @@ impl System {
     }
 
     /// The likely reasons why a platform counted no device, each with its remedy.
-    pub(super) fn troubles(&self, platform: Platform, count: &Result<usize>) -> Vec<String> {
+    pub(crate) fn troubles(&self, platform: Platform, count: &Result<usize>) -> Vec<String> {
         let Some(hardware) = platform.hardware().filter(|_| !matches!(count, Ok(1..))) else {
             return Vec::new();
         };

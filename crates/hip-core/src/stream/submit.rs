@@ -47,6 +47,17 @@ impl<'a> Access<'a> {
         Claim { uses, range: self.range(), writes: self.writes }
     }
 
+    /// A write of the same bytes, for a holder of a shared reference.
+    #[inline]
+    pub(crate) fn into_shared_write(self) -> Result<Self> {
+        if self.memory.host_claims.is_some() {
+            return Err(HipError::invalid(
+                "the host can borrow pinned and unified memory, so a write to it needs `&mut`",
+            ));
+        }
+        Ok(Self { writes: true, ..self })
+    }
+
     /// The first `size` bytes, which must be there.
     pub(crate) fn first(self, size: usize) -> Self {
         Self { size, ..self }

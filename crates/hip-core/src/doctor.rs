@@ -3,11 +3,11 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::choose::{choose, count_devices};
-use super::system::System;
-use super::{Platform, Runtime};
-use crate::error::Result;
-use crate::{HipContext, HipError};
+use crate::context::HipContext;
+use crate::error::{HipError, Result};
+use crate::runtime::choose::{choose, count_devices};
+use crate::runtime::system::System;
+use crate::runtime::{Platform, Runtime};
 
 /// What [`diagnose`] found. Its `Display` is the whole report.
 #[derive(Debug, Clone)]
@@ -68,13 +68,14 @@ pub fn diagnose() -> Diagnosis {
         };
         PlatformReport {
             platform,
-            library: runtime.as_ref().ok().and_then(|runtime| (runtime.hooks.library_path)()),
+            library: runtime.as_ref().ok().and_then(|runtime| runtime.library_path()),
             version: runtime.ok().and_then(|runtime| crate::result::version::runtime(runtime).ok()),
             advice: system.troubles(platform, &count),
             devices: count.and_then(|count| (0..count).map(describe).collect()),
             #[cfg(feature = "rtc")]
             compiler: Some(
-                super::Toolchain::of(platform).and_then(|toolchain| Ok((toolchain.identity)()?)),
+                crate::runtime::Toolchain::of(platform)
+                    .and_then(|toolchain| Ok((toolchain.identity)()?)),
             ),
             #[cfg(not(feature = "rtc"))]
             compiler: None,
