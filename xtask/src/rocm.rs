@@ -1,12 +1,20 @@
 //! Real ROCm releases, unpacked under `target/rocm` from Debian's and conda-forge's packages.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use clap::ValueEnum;
 
 use crate::process::output;
+
+/// Debian's suites, the preferred one first.
+const SID: &[&str] = &["sid"];
+const EXPERIMENTAL: &[&str] = &["experimental", "sid"];
+
+const FFT_PACKAGES: &[&str] = &["libhipfft0", "librocfft0", "libsqlite3-0"];
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(crate) enum Release {
@@ -24,10 +32,58 @@ pub(crate) enum Release {
     Debian7,
 }
 
+/// A library that is unpacked only on request: all but hipFFT are downloads of about 300 MB.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Library {
+    Rocblas,
+    Hipblaslt,
+    Hipfft,
+    Rccl,
+}
+
+/// A release, and the libraries to add to it.
+#[derive(clap::Args)]
+pub(crate) struct Selection {
+    pub(crate) release: Release,
+    /// Libraries to add to the release's prefix, with commas between them.
+    #[arg(long, value_delimiter = ',')]
+    pub(crate) with: Vec<Library>,
+}
+
 pub(crate) struct Unpacked {
     pub(crate) prefix: PathBuf,
     /// What starts a program so that it can load these libraries, which may need a newer libc.
     pub(crate) launcher: Vec<String>,
+}
+
+impl Selection {
+    pub(crate) fn unpack(&self) -> Result<Unpacked> {
+        let unpacked = self.release.unpack()?;
+        for &library in &self.with {
+            let (release, name) = (name(self.release), name(library));
+            let (suites, packages): (_, &[_]) = match (self.release, library) {
+                (Release::Debian6, Library::Rocblas) => (SID, &["librocblas4", "libroctx64-4"]),
+                (Release::Debian7, Library::Rocblas) => {
+                    (EXPERIMENTAL, &["librocblas5", "libroctx64-4"])
+                }
+                (Release::Debian6, Library::Hipblaslt) => (SID, &["libhipblaslt1"]),
+                (Release::Debian7, Library::Hipblaslt) => (EXPERIMENTAL, &["libhipblaslt1"]),
+                (Release::Debian6, Library::Hipfft) => (SID, FFT_PACKAGES),
+                (Release::Debian7, Library::Hipfft) => (EXPERIMENTAL, FFT_PACKAGES),
+                (Release::Debian7, Library::Rccl) => {
+                    (EXPERIMENTAL, &["librccl1", "librocm-smi64-7"])
+                }
+                _ => bail!("no package of {name} is built for release {release}; use release 7"),
+            };
+            add_once(&folder(&release), &name, suites, packages)?;
+        }
+        Ok(unpacked)
+    }
+}
+
+/// What a release or a library is called on the command line.
+pub(crate) fn name(value: impl ValueEnum) -> String {
+    value.to_possible_value().unwrap_or_default().get_name().to_owned()
 }
 
 impl Release {
@@ -35,8 +91,8 @@ impl Release {
         let (major, suites): (_, &[_]) = match self {
             Self::Conda6 => return conda(),
             Self::Debian5 => (5, &["trixie"]),
-            Self::Debian6 => (6, &["sid"]),
-            Self::Debian7 => (7, &["experimental", "sid"]),
+            Self::Debian6 => (6, SID),
+            Self::Debian7 => (7, EXPERIMENTAL),
         };
         let mut packages = vec![format!("libamdhip64-{major}")];
         if major > 5 {
@@ -52,11 +108,19 @@ impl Release {
     }
 }
 
-/// The folder that holds HIP 7's `hip/hip_runtime_api.h`.
+/// The folder that holds the headers of HIP 7 and its libraries.
 pub(crate) fn headers() -> Result<PathBuf> {
-    let package = ["libamdhip64-dev".to_owned()];
-    let unpack = |folder: &Path| debian(folder, &["experimental", "sid"], &["download"], &package);
-    Ok(once("headers", unpack)?.join("usr/include"))
+    let unpack = |folder: &Path| debian(folder, EXPERIMENTAL, &["download"], &["libamdhip64-dev"]);
+    let folder = once("headers", unpack)?;
+    let libraries = [
+        "librocblas-dev",
+        "libhipblaslt-dev",
+        "libhipblas-common-dev",
+        "libhipfft-dev",
+        "librccl-dev",
+    ];
+    add_once(&folder, "libraries", EXPERIMENTAL, &libraries)?;
+    Ok(folder.join("usr/include"))
 }
 
 fn conda() -> Result<Unpacked> {
@@ -73,9 +137,13 @@ pub(crate) fn conda_environment(name: &str, packages: &[&str]) -> Result<PathBuf
     })
 }
 
+fn folder(name: &str) -> PathBuf {
+    crate::root().join("target/rocm").join(name)
+}
+
 /// The folder of this name, which `fill` makes unless it has done so to the end before.
 fn once(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let folder = crate::root().join("target/rocm").join(name);
+    let folder = folder(name);
     let done = folder.join(".unpacked");
     if !done.exists() {
         if folder.exists() {
@@ -87,8 +155,41 @@ fn once(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// Adds packages to an unpacked folder, unless that has been done under this name.
+///
+/// Programs may be running from the folder, so no file in it is replaced, and each new one appears
+/// whole.
+fn add_once(folder: &Path, name: &str, suites: &[&str], packages: &[&str]) -> Result<()> {
+    let done = folder.join(format!(".unpacked-{name}"));
+    if !done.exists() {
+        let staged = tempfile::tempdir_in(folder)?;
+        debian(staged.path(), suites, &["download"], packages)?;
+        move_missing(staged.path(), folder)?;
+        fs::write(done, "")?;
+    }
+    Ok(())
+}
+
+fn move_missing(from: &Path, to: &Path) -> Result<()> {
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let target = to.join(entry.file_name());
+        if target.symlink_metadata().is_err() {
+            fs::rename(entry.path(), target)?;
+        } else if entry.file_type()?.is_dir() {
+            move_missing(&entry.path(), &target)?;
+        }
+    }
+    Ok(())
+}
+
 /// Downloads with an apt state of its own, so that the machine's packages are left alone.
-fn debian(folder: &Path, suites: &[&str], action: &[&str], packages: &[String]) -> Result<()> {
+fn debian(
+    folder: &Path,
+    suites: &[&str],
+    action: &[&str],
+    packages: &[impl AsRef<OsStr>],
+) -> Result<()> {
     let state = tempfile::tempdir()?;
     let state = state.path();
     let archives = state.join("archives");

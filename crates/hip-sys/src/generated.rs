@@ -1,4 +1,4 @@
-// Written by `cargo xtask regen-bindings` from hip_runtime_api.h of HIP 7.2.53211.
+// Written by `cargo xtask regen-bindings` from hip_runtime_api.h and library_types.h of HIP 7.2.53211.
 // AMD's notice for the header is in LICENSE-AMD.
 
 /// The major, minor and patch version of the headers that these bindings come from.
@@ -5949,6 +5949,55 @@ pub type hipStreamCallback_t = ::core::option::Option<
         userData: *mut ::core::ffi::c_void,
     ),
 >;
+impl hipDataType {
+    pub const HIP_R_32F: hipDataType = hipDataType(0);
+    pub const HIP_R_64F: hipDataType = hipDataType(1);
+    pub const HIP_R_16F: hipDataType = hipDataType(2);
+    pub const HIP_R_8I: hipDataType = hipDataType(3);
+    pub const HIP_C_32F: hipDataType = hipDataType(4);
+    pub const HIP_C_64F: hipDataType = hipDataType(5);
+    pub const HIP_C_16F: hipDataType = hipDataType(6);
+    pub const HIP_C_8I: hipDataType = hipDataType(7);
+    pub const HIP_R_8U: hipDataType = hipDataType(8);
+    pub const HIP_C_8U: hipDataType = hipDataType(9);
+    pub const HIP_R_32I: hipDataType = hipDataType(10);
+    pub const HIP_C_32I: hipDataType = hipDataType(11);
+    pub const HIP_R_32U: hipDataType = hipDataType(12);
+    pub const HIP_C_32U: hipDataType = hipDataType(13);
+    pub const HIP_R_16BF: hipDataType = hipDataType(14);
+    pub const HIP_C_16BF: hipDataType = hipDataType(15);
+    pub const HIP_R_4I: hipDataType = hipDataType(16);
+    pub const HIP_C_4I: hipDataType = hipDataType(17);
+    pub const HIP_R_4U: hipDataType = hipDataType(18);
+    pub const HIP_C_4U: hipDataType = hipDataType(19);
+    pub const HIP_R_16I: hipDataType = hipDataType(20);
+    pub const HIP_C_16I: hipDataType = hipDataType(21);
+    pub const HIP_R_16U: hipDataType = hipDataType(22);
+    pub const HIP_C_16U: hipDataType = hipDataType(23);
+    pub const HIP_R_64I: hipDataType = hipDataType(24);
+    pub const HIP_C_64I: hipDataType = hipDataType(25);
+    pub const HIP_R_64U: hipDataType = hipDataType(26);
+    pub const HIP_C_64U: hipDataType = hipDataType(27);
+    pub const HIP_R_8F_E4M3: hipDataType = hipDataType(28);
+    pub const HIP_R_8F_E5M2: hipDataType = hipDataType(29);
+    pub const HIP_R_8F_UE8M0: hipDataType = hipDataType(30);
+    pub const HIP_R_6F_E2M3: hipDataType = hipDataType(31);
+    pub const HIP_R_6F_E3M2: hipDataType = hipDataType(32);
+    pub const HIP_R_4F_E2M1: hipDataType = hipDataType(33);
+    pub const HIP_R_8F_E4M3_FNUZ: hipDataType = hipDataType(1000);
+    pub const HIP_R_8F_E5M2_FNUZ: hipDataType = hipDataType(1001);
+}
+#[repr(transparent)]
+#[derive(Debug, Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hipDataType(pub ::core::ffi::c_uint);
+impl hipLibraryPropertyType {
+    pub const HIP_LIBRARY_MAJOR_VERSION: hipLibraryPropertyType = hipLibraryPropertyType(0);
+    pub const HIP_LIBRARY_MINOR_VERSION: hipLibraryPropertyType = hipLibraryPropertyType(1);
+    pub const HIP_LIBRARY_PATCH_LEVEL: hipLibraryPropertyType = hipLibraryPropertyType(2);
+}
+#[repr(transparent)]
+#[derive(Debug, Copy, Clone, Hash, PartialEq, Eq)]
+pub struct hipLibraryPropertyType(pub ::core::ffi::c_uint);
 pub use self::hipChooseDeviceR0600 as hipChooseDevice;
 pub use self::hipDeviceProp_tR0600 as hipDeviceProp_t;
 pub use self::hipGetDevicePropertiesR0600 as hipGetDeviceProperties;

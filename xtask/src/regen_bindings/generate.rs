@@ -8,26 +8,47 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use syn::{ForeignItem, Item};
 
-use super::{Api, defines};
+use super::apis::{Api, HIP, Version};
+use super::defines;
 use crate::process::output;
 
-/// Macros that steer the headers, and are no part of the API.
-const INTERNAL: &str = "__HIP_.*|__dparm|__hipGetPCH|HIP_INCLUDE_.*\
-                        |GENERIC_GRID_LAUNCH|HIP_DEPRECATED_MSG|USE_PEER_NON_UNIFIED|HIP_VERSION.*\
-                        |HIP_GET_NEXT.*";
+/// Which headers these are, in words: two sets with the same words give the same bindings.
+pub(super) fn source(api: &Api, include: &Path) -> Result<String> {
+    let named = |of: &Version| {
+        version(of, include)
+            .map(|(major, minor, patch)| format!("{} {major}.{minor}.{patch}", of.product))
+    };
+    let files: Vec<_> = api.headers.iter().filter_map(|path| path.rsplit('/').next()).collect();
+    let mut source = format!("{} of {}", files.join(" and "), named(&api.version)?);
+    if api.version.product != HIP.product {
+        write!(source, ", with {}", named(&HIP)?)?;
+    }
+    Ok(source)
+}
 
 pub(super) fn bindings(api: &Api, include: &Path) -> Result<String> {
-    let folder = include.join("hip");
-    let raw = bindgen::builder()
-        .header(folder.join(api.header).to_string_lossy())
-        .clang_args(["-D__HIP_PLATFORM_AMD__", "-I", &include.to_string_lossy()])
-        .allowlist_file(".*/hip/[^/]*|.*/amd_hip_runtime_pt_api.h")
-        .blocklist_item(INTERNAL)
+    let substitutes = tempfile::tempdir()?;
+    fs::create_dir(substitutes.path().join("hip"))?;
+    for (name, text) in api.substitutes {
+        fs::write(substitutes.path().join(name), text)?;
+    }
+    let includes: String = api.headers.iter().map(|name| format!("#include <{name}>\n")).collect();
+    let mut builder = bindgen::builder();
+    for name in api.hip_types {
+        builder = builder.blocklist_type(name).raw_line(format!("pub use hip_sys::{name};"));
+    }
+    let raw = builder
+        .header_contents("all.h", &includes)
+        .clang_args(["-D__HIP_PLATFORM_AMD__", "-I", &substitutes.path().to_string_lossy()])
+        .clang_args(["-I", &include.to_string_lossy()])
+        .clang_args(api.clang_arguments)
+        .allowlist_file(api.files)
+        .blocklist_item(api.internal)
         .default_enum_style(bindgen::EnumVariation::NewType {
             is_bitfield: false,
             is_global: false,
         })
-        .must_use_type("hipError_t|hiprtcResult")
+        .must_use_type(api.status)
         .derive_default(true)
         .generate_comments(false)
         .use_core()
@@ -46,17 +67,19 @@ pub(super) fn bindings(api: &Api, include: &Path) -> Result<String> {
         }));
         false
     });
+    // Stable Rust cannot define a variadic function, which the table needs for a missing entry.
+    functions.retain(|function| function.variadic.is_none());
     functions.sort_by(|a, b| a.ident.cmp(&b.ident));
-    let header = fs::read_to_string(folder.join(api.header))?;
+    let header = fs::read_to_string(include.join(api.headers[0]))?;
     let defined = defines::missed_by_bindgen(&header, &file.items, &functions);
 
-    let (major, minor, patch) = version(&folder)?;
+    let (major, minor, patch) = version(&api.version, include)?;
     let mut text = format!(
-        "// Written by `cargo xtask regen-bindings` from {} of HIP {major}.{minor}.{patch}.\n// \
+        "// Written by `cargo xtask regen-bindings` from {}.\n// \
          AMD's notice for the header is in LICENSE-AMD.\n\n/// The major, minor and patch version \
          of the headers that these bindings come from.\npub const HEADERS_VERSION: (u32, u32, \
          u32) = ({major}, {minor}, {patch});\n\n{}\n{defined}",
-        api.header,
+        source(api, include)?,
         quote::quote!(#file),
     );
     text = formatted(&text)?;
@@ -73,14 +96,15 @@ pub(super) fn bindings(api: &Api, include: &Path) -> Result<String> {
     Ok(text)
 }
 
-fn version(folder: &Path) -> Result<(u32, u32, u32)> {
-    let text = fs::read_to_string(folder.join("hip_version.h"))?;
+fn version(of: &Version, include: &Path) -> Result<(u32, u32, u32)> {
+    let text = fs::read_to_string(include.join(of.header))?;
     let part = |name: &str| {
-        let define = format!("#define HIP_VERSION_{name} ");
+        let define = format!("#define {name} ");
         let value = text.lines().find_map(|line| line.strip_prefix(&define)?.trim().parse().ok());
-        value.with_context(|| format!("hip_version.h has no HIP_VERSION_{name}"))
+        value.with_context(|| format!("{} has no {name}", of.header))
     };
-    Ok((part("MAJOR")?, part("MINOR")?, part("PATCH")?))
+    let [major, minor, patch] = of.macros;
+    Ok((part(major)?, part(minor)?, part(patch)?))
 }
 
 fn formatted(text: &str) -> Result<String> {

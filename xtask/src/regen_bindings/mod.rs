@@ -1,5 +1,6 @@
 //! `cargo xtask regen-bindings`.
 
+mod apis;
 mod changes;
 mod defines;
 mod generate;
@@ -9,51 +10,52 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use apis::APIS;
 use changes::Changes;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
+    /// The sys crates to write. The default is each one whose headers are there.
+    #[arg(value_parser = APIS.iter().map(|api| api.package).collect::<Vec<_>>())]
+    packages: Vec<String>,
     /// The folder that holds hip/hip_runtime_api.h, or a ROCm prefix. The default is ROCM_PATH,
-    /// then /opt/rocm, then Debian's HIP 7 package.
+    /// then /opt/rocm, then Debian's ROCm 7 packages.
     #[arg(long)]
     headers: Option<PathBuf>,
-    /// Use Debian's HIP 7 package even if ROCm is installed.
+    /// Use Debian's ROCm 7 packages even if ROCm is installed.
     #[arg(long, conflicts_with = "headers")]
     debian: bool,
     /// Write nothing, and fail if the bindings differ.
     #[arg(long)]
     check: bool,
+    /// With --check, skip a crate that was written from another version of its headers.
+    #[arg(long, requires = "check")]
+    only_recorded: bool,
     /// Write even if an item is changed or removed, which breaks callers.
     #[arg(long)]
     allow_breaking: bool,
 }
 
-/// A sys crate and its header.
-struct Api {
-    package: &'static str,
-    header: &'static str,
-    table_doc: &'static str,
-}
-
-const APIS: [Api; 2] = [
-    Api {
-        package: "hip-sys",
-        header: "hip_runtime_api.h",
-        table_doc: "HIP's functions, from AMD's runtime or another implementation.",
-    },
-    Api {
-        package: "hiprtc-sys",
-        header: "hiprtc.h",
-        table_doc: "hiprtc's functions, from AMD's library or another implementation.",
-    },
-];
-
 pub(crate) fn run(options: &Options) -> Result<()> {
     let include = include_folder(options)?;
     let (mut outdated, mut breaks) = (Vec::new(), false);
-    for api in &APIS {
+    for api in APIS {
+        let is_named = options.packages.iter().any(|name| name == api.package);
+        if !is_named && !options.packages.is_empty() {
+            continue;
+        }
+        if let Some(missing) = api.headers.iter().find(|header| !include.join(header).exists()) {
+            ensure!(!is_named, "{} has no {missing}", include.display());
+            println!("{}: skipped, since {} has no {missing}", api.package, include.display());
+            continue;
+        }
         let path = crate::root().join("crates").join(api.package).join("src/generated.rs");
         let old = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
+        let source = generate::source(api, &include)?;
+        if options.only_recorded && !old.contains(&format!(" from {source}.\n")) {
+            println!("{}: skipped, since it was not written from {source}", api.package);
+            continue;
+        }
         let new = generate::bindings(api, &include)?;
         let changes = Changes::between(&old, &new)?;
         print!("{}: {changes}", api.package);

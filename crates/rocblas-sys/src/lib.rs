@@ -1,0 +1,30 @@
+//! Raw bindings to rocBLAS, the library of ROCm 6 and 7 for dense linear algebra.
+//! Building needs no SDK: the library is found and loaded when the program runs.
+//!
+//! Each function of `rocblas.h` is both an entry of [`Table`] and a free function.
+//!
+//! ```
+//! match rocblas_sys::library() {
+//!     Ok(library) => println!("rocBLAS is {}", library.path().display()),
+//!     Err(error) => println!("{error}"),
+//! }
+//! ```
+//!
+//! A function that the library lacks returns `rocblas_status_not_implemented`; ask
+//! beforehand with [`Table::supports`]. If no library loads, the free functions return
+//! `rocblas_status_internal_error`, and [`load`] says why.
+//!
+//! Left out are `rocblas_abort` and two variadic functions that serve rocSOLVER.
+//!
+//! rocBLAS ends the process if `rocblas_initialize` finds no GPU, or if a matrix product finds no
+//! kernels for the card.
+
+mod failure;
+#[allow(missing_docs, missing_debug_implementations, nonstandard_style)]
+#[allow(clippy::all, clippy::undocumented_unsafe_blocks)]
+mod generated;
+mod library;
+
+pub use generated::*;
+pub use hip_loader::{LoadError, LoadErrorKind};
+pub use library::{Library, library, library_beside, load, load_from};
