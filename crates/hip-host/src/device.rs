@@ -30,7 +30,9 @@ pub(crate) fn target() -> String {
 pub(crate) struct Cpu {
     pub(crate) memory: usize,
     pub(crate) wave_size: u32,
+    /// Also set while sanitizing.
     pub(crate) is_checking: bool,
+    pub(crate) is_sanitizing: bool,
     pub(crate) delay_seed: Option<u64>,
     pub(crate) cores: usize,
 }
@@ -57,6 +59,7 @@ impl Cpu {
             memory: memory::physical(),
             wave_size: 64,
             is_checking: false,
+            is_sanitizing: false,
             delay_seed: None,
             cores: exec::cores(),
         }
@@ -67,10 +70,12 @@ impl Cpu {
             setting("HIP_RS_HOST_WAVE_SIZE", "32 or 64", |size| size == 32 || size == 64)?;
         let delay_seed =
             setting("HIP_RS_CHECK", "0, or a seed such as 1", |_| true)?.filter(|&seed| seed > 0);
+        let is_sanitizing = setting("HIP_RS_SANITIZE", "0 or 1", |value| value <= 1)? == Some(1);
         Ok(Self {
             wave_size: wave_size.unwrap_or(64) as u32,
-            is_checking: delay_seed.is_some(),
-            delay_seed,
+            is_checking: delay_seed.is_some() || is_sanitizing,
+            is_sanitizing,
+            delay_seed: delay_seed.or(is_sanitizing.then_some(1)),
             ..Self::plain()
         })
     }
@@ -104,11 +109,17 @@ pub fn load() -> Result<&'static Table, LoadError> {
 
 /// Whether a device is in the checking mode, where an allocator above it must neither round nor cache.
 pub fn is_checking(ordinal: usize) -> bool {
-    let device =
-        i32::try_from(ordinal).ok().and_then(|ordinal| Host::system().device(ordinal).ok());
-    device
-        .and_then(|device| (device.backend() as &dyn Any).downcast_ref::<Cpu>())
-        .is_some_and(|cpu| cpu.is_checking)
+    settings(ordinal).is_some_and(|cpu| cpu.is_checking)
+}
+
+/// Whether a device runs the sanitizer, which wants [`describe_next_launch`](crate::describe_next_launch).
+pub fn is_sanitizing(ordinal: usize) -> bool {
+    settings(ordinal).is_some_and(|cpu| cpu.is_sanitizing)
+}
+
+fn settings(ordinal: usize) -> Option<&'static Cpu> {
+    let device = Host::system().device(i32::try_from(ordinal).ok()?).ok()?;
+    (device.backend() as &dyn Any).downcast_ref()
 }
 
 impl Backend for Cpu {

@@ -10,6 +10,7 @@
 //! | `HIP_RS_HOST_DEVICES` | How many devices; 1 by default |
 //! | `HIP_RS_HOST_WAVE_SIZE` | 32 or 64; 64 by default |
 //! | `HIP_RS_CHECK` | A seed above 0 turns the checking mode on |
+//! | `HIP_RS_SANITIZE` | 1 turns the sanitizer on, and the checking mode with it |
 
 macro_rules! where_supported {
     ({ $($item:item)* } else { $($other:item)* }) => {
@@ -28,7 +29,7 @@ where_supported!({
     pub mod testing;
 
     pub use closure::{cores, enqueue, parallel_for};
-    pub use device::{is_checking, load};
+    pub use device::{is_checking, is_sanitizing, load};
     pub use rtc::{compiler_identity, load_rtc};
     } else {
     mod unsupported;
@@ -36,4 +37,7 @@ where_supported!({
     pub use unsupported::*;
 });
 
+mod arguments;
+
+pub use arguments::{Argument, describe_next_launch};
 pub use hip_platform::take_error_detail;

@@ -65,6 +65,12 @@ impl TestDeviceBuilder {
         Self(Cpu { is_checking, ..self.0 })
     }
 
+    /// Checks every access of the kernels that are compiled for this device, besides all that
+    /// [`checking`](Self::checking) does.
+    pub fn sanitizing(self, is_sanitizing: bool) -> Self {
+        Self(Cpu { is_sanitizing, ..self.0 })
+    }
+
     /// Makes streams pause at random, which shows up missing waits.
     pub fn delay_seed(self, seed: u64) -> Self {
         Self(Cpu { delay_seed: Some(seed), ..self.0 })
@@ -73,7 +79,7 @@ impl TestDeviceBuilder {
     /// Adds the device. Panics if a variable of the host platform has a bad value.
     pub fn build(self) -> TestDevice {
         crate::load().expect("loading the host platform");
-        let device = self.0.plug_in();
+        let device = Cpu { is_checking: self.0.is_checking || self.0.is_sanitizing, ..self.0 }.plug_in();
         device.count_calls();
         TestDevice(device)
     }

@@ -26,6 +26,11 @@ pub fn is_checking(_ordinal: usize) -> bool {
     false
 }
 
+/// False, as there is no device on this system.
+pub fn is_sanitizing(_ordinal: usize) -> bool {
+    false
+}
+
 /// Fails on this system.
 ///
 /// # Safety

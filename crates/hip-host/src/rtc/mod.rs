@@ -30,6 +30,7 @@ const COMMON_FLAGS: &[&str] = &[
     "-fno-math-errno",
     "-fno-stack-protector",
     "-fno-threadsafe-statics",
+    "-fstack-clash-protection",
     "-U_FORTIFY_SOURCE",
     "-Wno-unknown-pragmas",
     "-pipe",
