@@ -1,0 +1,122 @@
+// The kernels of `HipRng`. `THREADS` and `BLOCKS_PER_THREAD` come from kernels.rs.
+#include <hip/hip_bf16.h>
+#include <hip/hip_fp16.h>
+
+#include "hip_rand.h"
+
+using namespace hip_rand;
+
+// Halves are stored as their bits.
+typedef unsigned short u16;
+
+__device__ inline u16 to_f16(float x) { return __half_as_ushort(__float2half(x)); }
+__device__ inline u16 to_bf16(float x) { return __bfloat16_as_ushort(__float2bfloat16(x)); }
+__device__ inline float to_f32(float x) { return x; }
+
+// The elements that one block gives, aligned so that one instruction stores them.
+template <class T> struct alignas(sizeof(T) == 2 ? 8 : 16) Elements {
+    static constexpr u32 count = sizeof(T) == 8 ? 2 : 4;
+    T at[count];
+};
+
+// Writes `len` elements from the generator's position on, and leaves the position as it is.
+// `Draw` is the number of words that are converted together.
+template <u32 Draw, class T, class Convert>
+__device__ inline void fill(T* out, u64 len, const Philox* generator, Convert convert) {
+    constexpr u32 count = Elements<T>::count;
+    const Philox here = *generator;
+    const u64 start = here.start(Draw);
+    // The fill may start within a block, whose first elements then belong to no one.
+    const u32 skipped = start % 4 / (4 / count);
+    const u64 blocks = (skipped + len + count - 1) / count;
+    const bool is_aligned = ((u64)out - skipped * sizeof(T)) % sizeof(Elements<T>) == 0;
+    const u64 tile = (u64)blockDim.x * BLOCKS_PER_THREAD;
+
+    for (u64 first = blockIdx.x * tile + threadIdx.x; first < blocks; first += gridDim.x * tile) {
+#pragma unroll 2
+        for (u32 step = 0; step < BLOCKS_PER_THREAD; ++step) {
+            const u64 block = first + step * blockDim.x;
+            if (block >= blocks) return;
+            const Elements<T> elements = convert(here.block_at(start + 4 * block));
+            // For the skipped elements this wraps around, so that they too fail the tests below.
+            const u64 index = block * count - skipped;
+            if (is_aligned && index < len && len - index >= count) {
+                *(Elements<T>*)(out + index) = elements;
+            } else {
+#pragma unroll
+                for (u32 i = 0; i < count; ++i)
+                    if (index + i < len) out[index + i] = elements.at[i];
+            }
+        }
+    }
+}
+
+template <class T, class Convert> __device__ inline Elements<T> each_word(Block block, Convert convert) {
+    const u32* words = block.words;
+    return {{convert(words[0]), convert(words[1]), convert(words[2]), convert(words[3])}};
+}
+
+#define KERNEL extern "C" __global__ void __launch_bounds__(THREADS)
+
+#define UNIFORM_FROM_ONE_WORD(name, T, expression)                                \
+    KERNEL uniform_##name(T* out, u64 len, const Philox* generator) {             \
+        fill<1>(out, len, generator, [](Block block) {                            \
+            return each_word<T>(block, [](u32 word) -> T { return expression; }); \
+        });                                                                       \
+    }
+
+UNIFORM_FROM_ONE_WORD(u32, u32, word)
+UNIFORM_FROM_ONE_WORD(f32, float, to_uniform_f32(word))
+UNIFORM_FROM_ONE_WORD(f16, u16, to_f16(to_uniform<10>(word)))
+UNIFORM_FROM_ONE_WORD(bf16, u16, to_bf16(to_uniform<7>(word)))
+
+#define UNIFORM_FROM_TWO_WORDS(name, T, convert)                                       \
+    KERNEL uniform_##name(T* out, u64 len, const Philox* generator) {                  \
+        fill<2>(out, len, generator, [](Block block) {                                 \
+            return Elements<T>{{convert(join(block.words[0], block.words[1])),         \
+                                convert(join(block.words[2], block.words[3]))}};       \
+        });                                                                            \
+    }
+
+UNIFORM_FROM_TWO_WORDS(u64, u64, u64)
+UNIFORM_FROM_TWO_WORDS(f64, double, to_uniform_f64)
+
+// `finish` is nothing, or the exponential. The parameters are doubles for every type.
+#define NORMAL_FROM_FLOATS(kind, name, T, finish)                                                    \
+    KERNEL kind##_##name(T* out, u64 len, const Philox* generator, double mean, double deviation) {  \
+        const float shift = (float)mean, scale = (float)deviation;                                   \
+        fill<2>(out, len, generator, [=](Block block) {                                              \
+            const Pair<float> low = to_normals_f32(block.words[0], block.words[1]);                  \
+            const Pair<float> high = to_normals_f32(block.words[2], block.words[3]);                 \
+            const auto element = [=](float z) { return to_##name(finish(shift + scale * z)); };      \
+            return Elements<T>{                                                                      \
+                {element(low.first), element(low.second), element(high.first), element(high.second)}}; \
+        });                                                                                          \
+    }
+
+#define NORMALS(kind, finish_f32, finish_f64)                                                        \
+    NORMAL_FROM_FLOATS(kind, f16, u16, finish_f32)                                                   \
+    NORMAL_FROM_FLOATS(kind, bf16, u16, finish_f32)                                                  \
+    NORMAL_FROM_FLOATS(kind, f32, float, finish_f32)                                                 \
+    KERNEL kind##_f64(double* out, u64 len, const Philox* generator, double mean, double deviation) { \
+        fill<4>(out, len, generator, [=](Block block) {                                              \
+            const Pair<double> z = to_normals_f64(block);                                            \
+            return Elements<double>{                                                                 \
+                {finish_f64(mean + deviation * z.first), finish_f64(mean + deviation * z.second)}};  \
+        });                                                                                          \
+    }
+
+NORMALS(normal, , )
+NORMALS(log_normal, expf, exp)
+
+// Moves past `words` words, from the next multiple of `draw`. If `start` is not null, it gets that place.
+KERNEL advance(Philox* generator, Philox* start, u64 draw, u64 words) {
+    generator->offset = generator->start((u32)draw);
+    if (start) *start = *generator;
+    generator->offset += words;
+}
+
+// These two are kernels, so that a graph holds their values.
+KERNEL set_seed(Philox* generator, u64 seed) { *generator = Philox{seed, 0}; }
+
+KERNEL set_offset(Philox* generator, u64 offset) { generator->offset = offset; }
