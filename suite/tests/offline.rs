@@ -119,9 +119,9 @@ fn hip_5_is_refused_by_name() -> Outcome {
     assert_fails(
         Runtime::get(Platform::Amd),
         ErrorKind::Load,
-        &["is HIP 5.7", "install ROCm 6 or 7"],
+        &["is HIP 5", "install ROCm 6 or later"],
     );
-    assert!(hip_core::diagnose().to_string().contains("is HIP 5.7"));
+    assert!(hip_core::diagnose().to_string().contains("is HIP 5"));
     Ok(())
 }
 

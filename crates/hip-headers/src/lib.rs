@@ -1,63 +1,60 @@
-//! The device-side headers that let one HIP source compile on every platform, with none on disk.
+//! The device-side headers that let one HIP or CUDA source compile on every platform, with none on
+//! disk.
 //!
 //! This is a part of `hip-core` and its platforms. Programs have no use for it.
+//!
+//! A compilation gets the folders of `include/` that its platform and language name. Every source
+//! starts with `hip_rs/prelude.h`, and CUDA source then with `hip_rs/cuda.h`. The headers outside
+//! `hip_rs/` are those that users include.
 
 #![forbid(unsafe_code)]
+
+pub mod names;
+mod setup;
+
+pub use setup::Setup;
 
 /// A header's name, as it is included, and its text.
 pub type Header = (&'static str, &'static str);
 
-macro_rules! files {
-    ($folder:literal: $($name:literal),*) => {
-        &[$(($name, include_str!(concat!("../include/", $folder, "/", $name)))),*]
-    };
+/// The option that says that the source is CUDA.
+pub const CUDA_OPTION: &str = "-D__HIP_RS_CUDA__";
+/// The option that leaves the vendor's compiler as it comes, with none of these headers.
+pub const PLAIN_OPTION: &str = "-D__HIP_RS_PLAIN__";
+/// An empty header that comes after the prelude and before any macro of the user's. A caller replaces
+/// it to include other headers there.
+pub const EARLY_HEADER: &str = "hip_rs/early.h";
+
+/// Each header, after the name of its folder.
+const FILES: &[(&str, Header)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+
+/// Whose compiler the headers are for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Platform {
+    /// hiprtc.
+    Amd,
+    /// NVRTC.
+    Nvidia,
+    /// The system's C++ compiler, which has real C and C++ libraries.
+    Host,
 }
 
-/// Headers whose contents the prelude already has.
-macro_rules! built_in {
-    ($($name:literal),*) => { &[$(($name, "\n")),*] };
+impl Platform {
+    /// The built-in headers, for HIP source or for CUDA source.
+    pub fn headers(self, is_cuda: bool) -> impl Iterator<Item = Header> {
+        let folders: &[&str] = match self {
+            Self::Amd => &["common", "gpu", "amd"],
+            Self::Nvidia => &["common", "gpu", "nvidia"],
+            Self::Host => &["common", "host"],
+        };
+        let is_wanted = move |folder| folders.contains(&folder) || (is_cuda && folder == "cuda");
+        FILES.iter().filter(move |(folder, _)| is_wanted(*folder)).map(|(_, header)| *header)
+    }
 }
 
-const COMMON: &[Header] = files!("common": "hip_rs/base.h", "hip_rs/narrow.h", "hip_rs/half.h", "hip/hip_bf16.h", "math.h", "cmath");
-const GROUPS: &[Header] = files!("common": "hip/hip_cooperative_groups.h");
-const RUNTIME: &[Header] = built_in!(
-    "hip/hip_runtime.h",
-    "hip/hip_runtime_api.h",
-    "hip/hip_common.h",
-    "hip/hip_fp16.h",
-    "hip/hip_vector_types.h",
-    "hip/device_functions.h",
-    "hip/math_functions.h"
-);
-/// The host has a real C library, whose own headers serve.
-const C_LIBRARY: &[Header] = files!("gpu": "stdint.h", "limits.h", "float.h", "assert.h", "cassert", "cfloat", "climits", "cstddef", "cstdint");
-const C_BUILT_IN: &[Header] = built_in!("stddef.h", "stdio.h", "stdlib.h", "string.h", "cstdio");
-
-/// What hiprtc is given.
-pub const AMD: &[&[Header]] = &[
-    COMMON,
-    RUNTIME,
-    C_LIBRARY,
-    C_BUILT_IN,
-    files!("amd": "hip_rs/prelude.h"),
-    built_in!("hip/hip_cooperative_groups.h", "hip/hip_bfloat16.h"),
-];
-
-/// What NVRTC is given.
-pub const NVIDIA: &[&[Header]] =
-    &[COMMON, GROUPS, RUNTIME, C_LIBRARY, C_BUILT_IN, files!("nvidia": "hip_rs/prelude.h")];
-
-/// What the host's C++ compiler is given.
-pub const HOST: &[&[Header]] = &[
-    COMMON,
-    GROUPS,
-    RUNTIME,
-    files!("host": "assert.h", "hip_rs/prelude.h", "hip_rs/atomic.h", "hip_rs/bits.h", "hip_rs/entry.h",
-        "hip_rs/fiber.h", "hip_rs/maths.h", "hip_rs/system.h", "hip_rs/vector.h", "hip_rs/wave.h"),
-];
+include!(concat!(env!("OUT_DIR"), "/lists.rs"));
 
 /// The lines to put before a source: the prelude, and the name for the compiler's messages.
 pub fn preamble(file_name: &str) -> String {
-    let name = file_name.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
-    format!("#include <hip_rs/prelude.h>\n#line 1 \"{name}\"\n")
+    Setup::new(Platform::Host, file_name, &[]).preamble
 }

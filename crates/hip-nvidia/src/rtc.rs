@@ -4,6 +4,7 @@ use std::env;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::PathBuf;
 
+use hip_headers::Setup;
 use hip_loader::{Library, LoadError, LoadErrorKind, Search};
 use hip_platform::rtc::{self, Compiler, Request};
 use once_cell::sync::Lazy;
@@ -163,21 +164,18 @@ impl Compiler for Nvrtc {
         };
         nvrtc.load_built_ins();
         let own = request.headers.iter().map(|(name, source)| (&**name, &**source));
-        let built_in = hip_headers::NVIDIA
-            .concat()
-            .into_iter()
-            .map(|(name, source)| (name, source.as_bytes()));
+        let setup = Setup::new(hip_headers::Platform::Nvidia, &request.name, &request.options);
+        let built_in = setup.headers.iter().map(|(name, source)| (*name, source.as_bytes()));
         let headers: std::collections::HashMap<_, _> = built_in
             .chain(own)
             .map(|(name, source)| (text(name.as_bytes()), text(source)))
             .collect();
         let (names, texts): (Vec<_>, Vec<_>) =
             headers.iter().map(|(name, source)| (name.as_ptr(), source.as_ptr())).unzip();
-        let source =
-            text(&[hip_headers::preamble(&request.name).as_bytes(), &request.source].concat());
+        let source = text(&[setup.preamble.as_bytes(), &request.source].concat());
         let options = [&*architecture, "-default-device"]
             .into_iter()
-            .chain(request.options.iter().filter_map(|option| translate(option)));
+            .chain(setup.options.iter().filter_map(|option| translate(option)));
         let options: Vec<_> = options.map(|option| text(option.as_bytes())).collect();
         let pointers: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
         let expressions: Vec<_> =

@@ -1,0 +1,40 @@
+//! Lists the files of `include/` for the library.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+fn main() {
+    println!("cargo::rerun-if-changed=include");
+    let mut paths = files_under(Path::new("include"));
+    paths.sort();
+    let mut list = "&[\n".to_owned();
+    for path in paths {
+        let parts: Vec<_> = path.iter().map(|part| part.to_str().unwrap()).collect();
+        let (folder, name) = (parts[1], parts[2..].join("/"));
+        let text = fs::read_to_string(&path).unwrap();
+        writeln!(list, "({folder:?}, ({name:?}, {text:?})),").unwrap();
+    }
+    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
+    let mut lists = String::new();
+    for (name, folders) in
+        [("AMD", "common gpu amd"), ("NVIDIA", "common gpu nvidia"), ("HOST", "common host")]
+    {
+        let wanted =
+            |line: &&str| folders.split(' ').any(|it| line.starts_with(&format!("({it:?}")));
+        let all: String =
+            list.lines().filter(wanted).map(|it| format!("{}.1,", &it[..it.len() - 1])).collect();
+        writeln!(
+            lists,
+            "/// One platform's headers.\npub const {name}: &[&[Header]] = &[&[{all}]];"
+        )
+        .unwrap();
+    }
+    fs::write(out.join("lists.rs"), lists).unwrap();
+    fs::write(out.join("files.rs"), list + "]").unwrap();
+}

@@ -1,0 +1,1 @@
+// hiprtc has this built in.

@@ -1,0 +1,1 @@
+// A compilation may replace this, to include headers before any macro of the user is defined.

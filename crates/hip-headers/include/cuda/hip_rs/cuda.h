@@ -1,0 +1,2 @@
+// What CUDA source has besides the prelude.
+#pragma once

@@ -1,0 +1,7 @@
+// The functions that a GPU's compiler has built in, apart from those that make threads wait.
+#pragma once
+
+#include <hip_rs/atomic.h>
+#include <hip_rs/bits.h>
+#include <hip_rs/maths.h>
+#include <hip_rs/half.h>

@@ -1,0 +1,30 @@
+// The types that the rest of the host's prelude is written with.
+#pragma once
+
+#include <stddef.h>
+
+typedef __INT8_TYPE__ int8_t;
+typedef __INT16_TYPE__ int16_t;
+typedef __INT32_TYPE__ int32_t;
+typedef __INT64_TYPE__ int64_t;
+typedef __UINT8_TYPE__ uint8_t;
+typedef __UINT16_TYPE__ uint16_t;
+typedef __UINT32_TYPE__ uint32_t;
+typedef __UINT64_TYPE__ uint64_t;
+typedef __INTPTR_TYPE__ intptr_t;
+typedef __UINTPTR_TYPE__ uintptr_t;
+
+#include <hip_rs/base.h>
+
+namespace hip_rs {
+
+template <class To, class From> inline To bit_cast(From from) {
+    static_assert(sizeof(To) == sizeof(From), "the sizes must agree");
+    To to;
+    __builtin_memcpy((void*)&to, &from, sizeof to);
+    return to;
+}
+
+}
+
+#include <hip_rs/vector.h>

@@ -1,0 +1,96 @@
+//! What a compiler is given besides the user's source.
+
+use std::borrow::Cow;
+
+use crate::names::{configures_headers, identifiers};
+use crate::{CUDA_OPTION, EARLY_HEADER, PLAIN_OPTION, Platform};
+
+/// The headers, the first lines and the options of one compilation.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Setup {
+    /// Each built-in header's name and text. They depend only on the platform and the language.
+    pub headers: Vec<(&'static str, Cow<'static, str>)>,
+    /// The lines to put before the source: the prelude, the macros that were given as options, and
+    /// the file's name for the compiler's messages.
+    pub preamble: String,
+    /// The options, less the macros that are now in the preamble.
+    pub options: Vec<String>,
+}
+
+impl Setup {
+    /// The setup for hiprtc's `options`, among which may be [`CUDA_OPTION`] and [`PLAIN_OPTION`].
+    pub fn new(platform: Platform, file_name: &str, options: &[String]) -> Self {
+        let has = |wanted: &str| options.iter().any(|option| option.starts_with(wanted));
+        let name =
+            file_name.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
+        let first_line = format!("#line 1 \"{name}\"\n");
+        if has(PLAIN_OPTION) {
+            return Self { headers: Vec::new(), preamble: first_line, options: options.to_vec() };
+        }
+        let is_cuda = has(CUDA_OPTION);
+        // A header that an option includes comes before the preamble, and may need the macros.
+        let (directives, options) = match has("-include") || has("--pre-include") {
+            true => (String::new(), options.to_vec()),
+            false => take_macros(options),
+        };
+        let language = if is_cuda { "#include <hip_rs/cuda.h>\n" } else { "" };
+        Self {
+            headers: platform.headers(is_cuda).map(|(name, text)| (name, text.into())).collect(),
+            preamble: format!(
+                "#include <hip_rs/prelude.h>\n{language}#include <{EARLY_HEADER}>\n\
+                 #line 1 \"macros given as options\"\n{directives}{first_line}"
+            ),
+            options,
+        }
+    }
+}
+
+/// Turns `-D` and `-U` into directives, unless they configure headers. Gives the other options too.
+fn take_macros(options: &[String]) -> (String, Vec<String>) {
+    let mut directives = String::new();
+    let mut kept = Vec::new();
+    let mut options = options.iter();
+    while let Some(option) = options.next() {
+        let option = match option.as_str() {
+            "-D" | "-U" => option.clone() + options.next().map_or("", String::as_str),
+            _ => option.clone(),
+        };
+        match directive(&option) {
+            Some(lines) => directives += &lines,
+            None => kept.push(option),
+        }
+    }
+    (directives, kept)
+}
+
+fn directive(option: &str) -> Option<String> {
+    let (kind, definition) = option.lines().next()?.split_at_checked(2)?;
+    let name = identifiers(definition).next().filter(|name| definition.starts_with(name))?;
+    if configures_headers(name) {
+        return None;
+    }
+    let (head, value) = definition.split_once('=').unwrap_or((definition, "1"));
+    match kind {
+        // The comment keeps a backslash at the value's end from joining the next line.
+        "-D" => Some(format!("#undef {name}\n#define {head} {value} /**/\n")),
+        "-U" => Some(format!("#undef {name}\n")),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_macros_that_configure_headers_stay_options() {
+        let options = ["-O3", "-DT=int", "-D", "F(x)=x==1", "-DNDEBUG", "-UT", "-DON", "-D_X=1"];
+        let (directives, kept) = take_macros(&options.map(String::from));
+        assert_eq!(kept, ["-O3", "-DNDEBUG", "-D_X=1"]);
+        assert_eq!(
+            directives.replace(" /**/", ""),
+            "#undef T\n#define T int\n#undef F\n#define F(x) x==1\n#undef T\n#undef ON\n#define ON 1\n"
+        );
+    }
+}
