@@ -16,6 +16,8 @@ pub struct Search {
     remedy: String,
     preferred: Vec<PathBuf>,
     fallback: Vec<PathBuf>,
+    /// Whether the preferred folders come even before a loaded copy.
+    is_preferred_first: bool,
 }
 
 /// One thing to try.
@@ -43,12 +45,20 @@ impl Search {
             remedy: remedy.to_owned(),
             preferred: Vec::new(),
             fallback: Vec::new(),
+            is_preferred_first: false,
         }
     }
 
     /// Adds installation prefixes to try before the system's loader.
     pub fn prefer(mut self, prefixes: impl IntoIterator<Item = PathBuf>) -> Self {
         self.preferred.extend(prefixes.into_iter().filter(|path| path != Path::new("")));
+        self
+    }
+
+    /// On Windows, passes over a loaded copy where the preferred folders have the library. The
+    /// driver and the SDK each bring a comgr there, under different names, and both get loaded.
+    pub fn beside_first(mut self) -> Self {
+        self.is_preferred_first = self.machine.is_windows;
         self
     }
 
@@ -132,7 +142,9 @@ impl Search {
         };
         let mut failures = Vec::new();
         let others = std::iter::once_with(|| self.candidates()).flatten().map(load);
-        for library in self.already_loaded().map(Ok).into_iter().chain(others) {
+        let is_overruled = self.is_preferred_first && self.preferred_files().next().is_some();
+        let loaded = self.already_loaded().filter(|_| !is_overruled);
+        for library in loaded.map(Ok).into_iter().chain(others) {
             match library.and_then(&mut accept) {
                 Ok(accepted) => return Ok(accepted),
                 Err(failure) if failures.contains(&failure) => {}

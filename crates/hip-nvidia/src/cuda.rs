@@ -59,11 +59,13 @@ hip_loader::function_table! {
 
     fn cuDeviceGetCount(out: *mut c_int) -> Code;
     fn cuDeviceGetName(out: *mut c_char, room: c_int, device: c_int) -> Code;
+    fn cuDeviceGetPCIBusId(out: *mut c_char, room: c_int, device: c_int) -> Code;
     fn cuDeviceGetUuid_v2(out: *mut hipUUID, device: c_int) -> Code;
     fn cuDeviceTotalMem_v2(out: *mut usize, device: c_int) -> Code;
     fn cuDeviceGetAttribute(out: *mut c_int, attribute: c_int, device: c_int) -> Code;
     fn cuDeviceCanAccessPeer(out: *mut c_int, device: c_int, peer: c_int) -> Code;
     fn cuDevicePrimaryCtxRetain(out: *mut Context, device: c_int) -> Code;
+    fn cuDevicePrimaryCtxGetState(device: c_int, flags: *mut c_uint, is_active: *mut c_int) -> Code;
     fn cuDevicePrimaryCtxReset_v2(device: c_int) -> Code;
     fn cuDevicePrimaryCtxSetFlags_v2(device: c_int, flags: c_uint) -> Code;
     fn cuCtxSetCurrent(context: Context) -> Code;
@@ -89,6 +91,7 @@ hip_loader::function_table! {
     fn cuEventCreate(out: *mut hipEvent_t, flags: c_uint) -> Code;
     fn cuEventDestroy_v2(event: hipEvent_t) -> Code;
     fn cuEventRecord(event: hipEvent_t, stream: hipStream_t) -> Code;
+    fn cuEventRecordWithFlags(event: hipEvent_t, stream: hipStream_t, flags: c_uint) -> Code;
     fn cuEventQuery(event: hipEvent_t) -> Code;
     fn cuEventSynchronize(event: hipEvent_t) -> Code;
     fn cuEventElapsedTime(out: *mut f32, start: hipEvent_t, end: hipEvent_t) -> Code;
@@ -122,6 +125,7 @@ hip_loader::function_table! {
     fn cuMemPoolDestroy(pool: hipMemPool_t) -> Code;
     fn cuMemPoolGetAttribute(pool: hipMemPool_t, attribute: hipMemPoolAttr, value: Ptr) -> Code;
     fn cuMemPoolSetAttribute(pool: hipMemPool_t, attribute: hipMemPoolAttr, value: Ptr) -> Code;
+    fn cuMemPoolSetAccess(pool: hipMemPool_t, grants: *const hipMemAccessDesc, count: usize) -> Code;
     fn cuMemPoolTrimTo(pool: hipMemPool_t, keep: usize) -> Code;
     fn cuMemAllocAsync(out: *mut Ptr, size: usize, stream: hipStream_t) -> Code;
     fn cuMemAllocFromPoolAsync(out: *mut Ptr, size: usize, pool: hipMemPool_t, stream: hipStream_t) -> Code;
@@ -156,6 +160,7 @@ hip_loader::function_table! {
     fn cuStreamBeginCapture_v2(stream: hipStream_t, mode: hipStreamCaptureMode) -> Code;
     fn cuStreamEndCapture(stream: hipStream_t, out: *mut hipGraph_t) -> Code;
     fn cuStreamIsCapturing(stream: hipStream_t, out: *mut hipStreamCaptureStatus) -> Code;
+    fn cuThreadExchangeStreamCaptureMode(mode: *mut hipStreamCaptureMode) -> Code;
     fn cuGraphDestroy(graph: hipGraph_t) -> Code;
     fn cuGraphInstantiateWithFlags(out: *mut hipGraphExec_t, graph: hipGraph_t, flags: c_ulonglong) -> Code;
     fn cuGraphExecUpdate(exec: hipGraphExec_t, graph: hipGraph_t, node: *mut hipGraphNode_t, outcome: *mut hipGraphExecUpdateResult) -> Code;

@@ -1,6 +1,6 @@
 //! Choosing and describing devices. HIP's current device is CUDA's current primary context.
 
-use std::ffi::{c_int, c_uint};
+use std::ffi::{c_char, c_int, c_uint};
 use std::sync::atomic::Ordering::Release;
 
 use hip_platform::{entries, write};
@@ -28,13 +28,21 @@ entries! {
         write(out, cuda.current().unwrap_or(0))
     }
     fn hipSetDevice(ordinal: c_int) {
-        cuda.select(ordinal)
+        cuda.set_device(ordinal)
     }
     fn hipGetDevicePropertiesR0600(out: *mut hipDeviceProp_t, ordinal: c_int) {
         write(out, properties(cuda, ordinal)?)
     }
     fn hipDeviceGetAttribute(out: *mut c_int, attribute: hipDeviceAttribute_t, ordinal: c_int) {
         write(out, cuda.attribute(cuda_number(attribute)?, ordinal)?)
+    }
+    fn hipDeviceGetPCIBusId(out: *mut c_char, room: c_int, ordinal: c_int) {
+        cuda.devices()?;
+        cuda.check((cuda.cuDeviceGetPCIBusId)(out, room, ordinal))
+    }
+    fn hipDeviceCanAccessPeer(out: *mut c_int, ordinal: c_int, peer: c_int) {
+        cuda.devices()?;
+        cuda.check((cuda.cuDeviceCanAccessPeer)(out, ordinal, peer))
     }
     fn hipSetDeviceFlags(flags: c_uint) {
         cuda.devices()?;

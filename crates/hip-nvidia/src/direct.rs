@@ -2,12 +2,35 @@
 
 use std::ffi::{c_char, c_int, c_uchar, c_uint, c_ulonglong, c_ushort};
 
-use hip_platform::{Failure, entries};
+use hip_platform::{Failure, Outcome, entries};
 use hip_sys::*;
 
 use crate::cuda::{ConstPtr, Ptr};
 use crate::driver::enter;
 use crate::properties::SHARED_MEMORY_OPT_IN;
+
+/// A launch's `extra` list as CUDA takes it: with HIP's keys, but ended by 0 and not 3.
+///
+/// # Safety
+///
+/// `extra` must be readable as far as its keys say.
+unsafe fn packed_arguments(extra: *const Ptr) -> Outcome<[Ptr; 5]> {
+    const BUFFER_POINTER: usize = 1;
+    const BUFFER_SIZE: usize = 2;
+    const HIP_END: usize = 3;
+    // SAFETY: each key is read only after the one before has shown that the list goes on.
+    unsafe {
+        let key = |index| extra.add(index).read().addr();
+        if key(0) != BUFFER_POINTER || key(2) != BUFFER_SIZE || key(4) != HIP_END {
+            return Err(Failure::invalid(
+                "`extra` lists the buffer, its size and the end, in that order",
+            ));
+        }
+        let mut list = extra.cast::<[Ptr; 5]>().read();
+        list[4] = std::ptr::null_mut();
+        Ok(list)
+    }
+}
 
 macro_rules! forward {
     (|$cuda:ident| $($name:ident = $call:ident($($argument:ident: $type:ty),*);)* ; $($adapted:tt)*) => {
@@ -30,21 +53,13 @@ forward! {
     hipDeviceGetCacheConfig = cuCtxGetCacheConfig(out: *mut hipFuncCache_t);
     hipDeviceSetCacheConfig = cuCtxSetCacheConfig(config: hipFuncCache_t);
     hipDeviceGetStreamPriorityRange = cuCtxGetStreamPriorityRange(least: *mut c_int, greatest: *mut c_int);
-    hipDeviceCanAccessPeer = cuDeviceCanAccessPeer(out: *mut c_int, device: c_int, peer: c_int);
 
     hipStreamCreateWithPriority = cuStreamCreateWithPriority(out: *mut hipStream_t, flags: c_uint, priority: c_int);
-    hipStreamDestroy = cuStreamDestroy_v2(stream: hipStream_t);
-    hipStreamSynchronize = cuStreamSynchronize(stream: hipStream_t);
-    hipStreamQuery = cuStreamQuery(stream: hipStream_t);
-    hipStreamGetPriority = cuStreamGetPriority(stream: hipStream_t, out: *mut c_int);
     hipStreamWaitEvent = cuStreamWaitEvent(stream: hipStream_t, event: hipEvent_t, flags: c_uint);
     hipLaunchHostFunc = cuLaunchHostFunc(stream: hipStream_t, function: hipHostFn_t, data: Ptr);
     hipEventCreateWithFlags = cuEventCreate(out: *mut hipEvent_t, flags: c_uint);
-    hipEventDestroy = cuEventDestroy_v2(event: hipEvent_t);
     hipEventRecord = cuEventRecord(event: hipEvent_t, stream: hipStream_t);
-    hipEventQuery = cuEventQuery(event: hipEvent_t);
-    hipEventSynchronize = cuEventSynchronize(event: hipEvent_t);
-    hipEventElapsedTime = cuEventElapsedTime(out: *mut f32, start: hipEvent_t, end: hipEvent_t);
+    hipEventRecordWithFlags = cuEventRecordWithFlags(event: hipEvent_t, stream: hipStream_t, flags: c_uint);
 
     hipMemGetInfo = cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
     hipHostRegister = cuMemHostRegister_v2(ptr: Ptr, size: usize, flags: c_uint);
@@ -63,6 +78,7 @@ forward! {
     hipMemPoolDestroy = cuMemPoolDestroy(pool: hipMemPool_t);
     hipMemPoolGetAttribute = cuMemPoolGetAttribute(pool: hipMemPool_t, attribute: hipMemPoolAttr, value: Ptr);
     hipMemPoolSetAttribute = cuMemPoolSetAttribute(pool: hipMemPool_t, attribute: hipMemPoolAttr, value: Ptr);
+    hipMemPoolSetAccess = cuMemPoolSetAccess(pool: hipMemPool_t, grants: *const hipMemAccessDesc, count: usize);
     hipMemPoolTrimTo = cuMemPoolTrimTo(pool: hipMemPool_t, keep: usize);
     hipMallocAsync = cuMemAllocAsync(out: *mut Ptr, size: usize, stream: hipStream_t);
     hipMallocFromPoolAsync = cuMemAllocFromPoolAsync(out: *mut Ptr, size: usize, pool: hipMemPool_t, stream: hipStream_t);
@@ -91,13 +107,10 @@ forward! {
 
     hipStreamBeginCapture = cuStreamBeginCapture_v2(stream: hipStream_t, mode: hipStreamCaptureMode);
     hipStreamEndCapture = cuStreamEndCapture(stream: hipStream_t, out: *mut hipGraph_t);
-    hipStreamIsCapturing = cuStreamIsCapturing(stream: hipStream_t, out: *mut hipStreamCaptureStatus);
-    hipGraphDestroy = cuGraphDestroy(graph: hipGraph_t);
     hipGraphInstantiateWithFlags = cuGraphInstantiateWithFlags(out: *mut hipGraphExec_t, graph: hipGraph_t, flags: c_ulonglong);
     hipGraphExecUpdate = cuGraphExecUpdate(
         exec: hipGraphExec_t, graph: hipGraph_t, node: *mut hipGraphNode_t, outcome: *mut hipGraphExecUpdateResult
     );
-    hipGraphExecDestroy = cuGraphExecDestroy(exec: hipGraphExec_t);
     hipGraphUpload = cuGraphUpload(exec: hipGraphExec_t, stream: hipStream_t);
     hipGraphLaunch = cuGraphLaunch(exec: hipGraphExec_t, stream: hipStream_t);
     ;
@@ -117,9 +130,8 @@ forward! {
         function: hipFunction_t, gx: c_uint, gy: c_uint, gz: c_uint, bx: c_uint, by: c_uint, bz: c_uint, shared: c_uint,
         stream: hipStream_t, params: *mut Ptr, extra: *mut Ptr
     ) {
-        if !extra.is_null() {
-            return Err(Failure::unsupported("CUDA ends `extra` with another marker; pass kernelParams"));
-        }
+        let mut packed = if extra.is_null() { None } else { Some(packed_arguments(extra)?) };
+        let extra = packed.as_mut().map_or(extra, |list| list.as_mut_ptr());
         cuda.check((cuda.cuLaunchKernel)(function, gx, gy, gz, bx, by, bz, shared, stream, params, extra))
     }
 }

@@ -1,4 +1,8 @@
 //! The loaded driver, its error codes, and each thread's current device.
+//!
+//! A HIP thread starts on device 0, and a CUDA thread with no context. So "no context" stands for
+//! device 0 here, and that device is opened only by a call that needs it. A context takes hundreds
+//! of megabytes and may be refused, so a program that uses only GPU 1 must never open GPU 0.
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_int};
@@ -8,7 +12,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use hip_loader::{Library, LoadError, LoadErrorKind, Search};
 use hip_platform::{Failure, Outcome, guard};
-use hip_sys::hipError_t;
+use hip_sys::{hipError_t, hipStream_t};
 use once_cell::sync::{Lazy, OnceCell};
 
 use crate::cuda::{Code, Context, Table};
@@ -64,12 +68,7 @@ pub(crate) fn enter_driver(_: &str, body: impl FnOnce(&'static Driver) -> Outcom
 /// Runs an entry on the thread's device, which is 0 until another is chosen.
 #[inline]
 pub(crate) fn enter(name: &str, body: impl FnOnce(&'static Driver) -> Outcome) -> hipError_t {
-    enter_driver(name, |driver| {
-        if !HAS_DEVICE.get() && driver.current().is_none() {
-            driver.select(0)?;
-        }
-        body(driver)
-    })
+    enter_driver(name, |driver| driver.need_context().and_then(|()| body(driver)))
 }
 
 impl Deref for Driver {
@@ -97,8 +96,11 @@ impl Driver {
             221..=223 => hipError_t::hipErrorInvalidImage,
             // A misaligned address, and one in the wrong space.
             716 | 717 => hipError_t::hipErrorIllegalAddress,
-            // A corrupt stack, an illegal instruction, and a wild jump.
-            714 | 715 | 718 => hipError_t::hipErrorLaunchFailure,
+            // A corrupt stack, an illegal instruction, a wild jump, and leaked tensor memory.
+            714 | 715 | 718 | 721 => hipError_t::hipErrorLaunchFailure,
+            // The other errors after which no call works: of NVLink, of a contained exception, of
+            // the MPS server, and of a device outside CUDA.
+            220 | 226 | 810 | 911 => hipError_t::hipErrorLaunchFailure,
             same => hipError_t(same),
         };
         let mut text = std::ptr::null();
@@ -150,6 +152,70 @@ impl Driver {
         }
         HAS_DEVICE.set(true);
         Ok(())
+    }
+
+    /// As [`select`](Self::select), but going back to a device 0 that nobody has opened leaves the
+    /// thread as it started, with no context.
+    #[inline]
+    pub(crate) fn set_device(&self, ordinal: c_int) -> Outcome {
+        if ordinal == 0 && !self.is_first_device_open()? && self.current().is_some_and(|it| it != 0)
+        {
+            return self.leave_context();
+        }
+        self.select(ordinal)
+    }
+
+    fn leave_context(&self) -> Outcome {
+        HAS_DEVICE.set(false);
+        // SAFETY: null stands for no context.
+        self.check(unsafe { (self.cuCtxSetCurrent)(std::ptr::null_mut()) })
+    }
+
+    /// Whether this library, or other CUDA code in the process, has opened device 0.
+    #[inline]
+    fn is_first_device_open(&self) -> Outcome<bool> {
+        if self.devices()?.first().is_some_and(|slot| !slot.load(Acquire).is_null()) {
+            return Ok(true);
+        }
+        let (mut flags, mut is_active) = (0, 0);
+        // SAFETY: both outputs are writable.
+        self.check(unsafe { (self.cuDevicePrimaryCtxGetState)(0, &mut flags, &mut is_active) })?;
+        Ok(is_active != 0)
+    }
+
+    /// Makes a call that works alike in any context, since its handle names the device. A thread
+    /// with no context borrows one that is open.
+    #[inline]
+    pub(crate) fn in_any_context(&self, call: impl FnOnce() -> Code) -> Outcome {
+        if HAS_DEVICE.get() || self.current().is_some() {
+            return self.check(call());
+        }
+        match self.devices()?.iter().position(|slot| !slot.load(Acquire).is_null()) {
+            Some(ordinal @ 1..) => {
+                self.select(ordinal as c_int)?;
+                let code = call();
+                self.leave_context()?;
+                self.check(code)
+            }
+            _ => self.select(0).and_then(|()| self.check(call())),
+        }
+    }
+
+    /// As [`in_any_context`](Self::in_any_context), except for the null, legacy and per-thread
+    /// streams, which are the current device's.
+    #[inline]
+    pub(crate) fn for_stream(&self, stream: hipStream_t, call: impl FnOnce() -> Code) -> Outcome {
+        const LAST_BUILT_IN_STREAM: usize = 2;
+        if stream.addr() <= LAST_BUILT_IN_STREAM {
+            self.need_context()?;
+        }
+        self.in_any_context(call)
+    }
+
+    /// Opens device 0 if the thread has no context.
+    #[inline]
+    fn need_context(&self) -> Outcome {
+        if HAS_DEVICE.get() || self.current().is_some() { Ok(()) } else { self.select(0) }
     }
 
     /// The device of the thread's context, which other CUDA code may have chosen.

@@ -7,6 +7,7 @@ mod cuda;
 mod device;
 mod direct;
 mod driver;
+mod handles;
 mod memory;
 mod properties;
 mod rtc;
@@ -22,7 +23,7 @@ pub use rtc::{compiler_identity, load_rtc};
 pub fn load() -> Result<&'static Table, LoadError> {
     static TABLE: Lazy<Table> = Lazy::new(|| {
         let mut table = Table::UNSUPPORTED;
-        let parts = [hip_platform::fill_error_entries, device::fill, direct::fill, memory::fill];
+        let parts = [hip_platform::fill_error_entries, device::fill, direct::fill, handles::fill, memory::fill];
         parts.iter().for_each(|fill| fill(&mut table));
         table
     });
