@@ -4,8 +4,11 @@
 //! |---|---|
 //! | `HIP_RS_TEST_SLOW` | The device is emulated, so do less |
 //! | `HIP_RS_TEST_RUNNER` | The command that starts a test program, with 0x1f between its words |
+//! | `HIP_RS_TEST_SKIPS` | The folder of expected skips, if not `suite/expected-skips` |
+//! | `HIP_RS_TEST_CI` | All that `.ci/run` installs is there, so a skip for lack of it fails |
 
-use std::io::Write;
+mod skips;
+
 use std::ops::Deref;
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
@@ -18,6 +21,7 @@ use hip_core::{
 };
 use hip_host::testing::{TestDevice, TestDeviceBuilder};
 use hip_launch::prelude::*;
+pub use skips::note_skipped;
 
 /// A test's result.
 pub type Outcome<T = ()> = Result<T, HipError>;
@@ -34,7 +38,7 @@ macro_rules! test_name {
     };
 }
 
-/// Ends a test that cannot run here, and says so.
+/// Ends a test that cannot run here, and says so. It fails unless `suite/expected-skips` lists it.
 #[macro_export]
 macro_rules! skip {
     ($why:expr) => {{
@@ -72,18 +76,6 @@ macro_rules! supported {
             outcome => outcome?,
         }
     };
-}
-
-/// Reports a skipped test, past the harness's capture of output.
-pub fn note_skipped(test: &str, why: &dyn std::fmt::Display) {
-    // The harness names a test's thread after it, which also covers a skip within a helper.
-    let thread = thread::current();
-    let test = thread.name().filter(|name| name.contains("::")).unwrap_or(test);
-    let _ = writeln!(
-        std::io::stderr(),
-        "SKIPPED {test}: {}",
-        why.to_string().lines().next().unwrap_or_default()
-    );
 }
 
 /// The platform under test.
