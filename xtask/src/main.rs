@@ -19,7 +19,7 @@ enum Task {
     /// Writes the sys crates' bindings from HIP's headers, and reports what changed.
     RegenBindings(regen_bindings::Options),
     /// Unpacks a real ROCm under target/, installing nothing, and prints its prefix.
-    UnpackRocm { release: rocm::Release },
+    UnpackRocm(rocm::Selection),
     /// Runs `cargo test` on a real ROCm.
     TestRocm(test_rocm::Options),
     /// Packs the tests, examples and benchmarks for a machine that has no cargo.
@@ -35,8 +35,8 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::RegenBindings(options) => regen_bindings::run(&options),
-        Task::UnpackRocm { release } => {
-            println!("{}", release.unpack()?.prefix.display());
+        Task::UnpackRocm(selection) => {
+            println!("{}", selection.unpack()?.prefix.display());
             Ok(())
         }
         Task::TestRocm(options) => test_rocm::run(&options),

@@ -1,8 +1,13 @@
 //! Compares the public API with an earlier commit's.
 
+use std::process::Command;
+
 use anyhow::{Context, Result};
 
-use crate::process::{cargo, run as run_command};
+use crate::process::{cargo, output, run as run_command};
+
+/// Crates that promise nothing: the others depend on exact versions of them.
+const INTERNAL: [&str; 2] = ["hip-headers", "hip-platform"];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -12,13 +17,22 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
+    let mut list = Command::new("git");
+    list.current_dir(crate::root()).args(["ls-tree", "--name-only", "--end-of-options"]);
+    let released = output(list.arg(format!("{}:crates", options.baseline)))
+        .with_context(|| format!("cannot read {}; is the clone shallow?", options.baseline))?;
+
     let mut check = cargo();
     // No change of version excuses a break.
     check
         .args(["semver-checks", "--all-features", "--release-type=minor"])
         .arg(format!("--baseline-rev={}", options.baseline));
     for (name, _) in crate::check_packages::published()? {
-        check.args(["--package", &name]);
+        if !released.lines().any(|folder| folder == name) {
+            println!("{name} is new since {}", options.baseline);
+        } else if !INTERNAL.contains(&name.as_str()) {
+            check.args(["--package", &name]);
+        }
     }
     run_command(&mut check).context("the API broke, or cargo-semver-checks is not installed")
 }
