@@ -1,26 +1,28 @@
 //! Clang's offload bundles: a table of `(offset, size, name)` entries, then the images.
 
-use std::io::Read;
 use std::sync::Arc;
 
+use crate::compression::{Budget, Method};
+use crate::container::Unit;
 use crate::cursor::Cursor;
-use crate::limits::{MAX_BUNDLE_ENTRIES, MAX_DECOMPRESSED_SIZE};
+use crate::limits::MAX_BUNDLE_ENTRIES;
 use crate::{Format, Image, ImageError};
 
 pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 pub(crate) const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 
-/// The alignment that clang gives the images in a HIP bundle.
-const ALIGNMENT: usize = 4096;
+/// The alignment that clang gives a HIP bundle, and the images in it.
+pub(crate) const ALIGNMENT: usize = 4096;
 
-/// The loadable images in a bundle. Each is known by its own bytes, not by its entry's name.
-pub(crate) fn read(bundle: &Arc<Vec<u8>>) -> Result<Vec<Image>, ImageError> {
+/// Reads the bundle at `start`. Each image is known by its own bytes, not by its entry's name.
+pub(crate) fn read(storage: &Arc<Vec<u8>>, start: usize) -> Result<Unit, ImageError> {
+    let bundle = &storage[start..];
     let mut table = Cursor::new(bundle, "the bundle's table");
     if table.take(MAGIC.len() as u64)? != MAGIC {
         return Err(ImageError::malformed("it does not expand to a bundle"));
     }
     let count = ImageError::check_limit("entry count", table.uint(8)?, MAX_BUNDLE_ENTRIES)?;
-    let (mut images, mut unloadable) = (Vec::new(), Vec::new());
+    let mut unit = Unit::default();
     let mut total = 0;
     for _ in 0..count {
         let (offset, size, name_len) = (table.uint(8)?, table.uint(8)?, table.uint(8)?);
@@ -29,6 +31,7 @@ pub(crate) fn read(bundle: &Arc<Vec<u8>>) -> Result<Vec<Image>, ImageError> {
         if end > bundle.len() as u64 {
             return Err(ImageError::truncated(format_args!("the image {name:?}")));
         }
+        unit.stored_size = unit.stored_size.max(end as usize);
         total += size;
         if total > bundle.len() as u64 {
             return Err(ImageError::malformed("its images overlap"));
@@ -37,62 +40,47 @@ pub(crate) fn read(bundle: &Arc<Vec<u8>>) -> Result<Vec<Image>, ImageError> {
         let image = if name.starts_with("host-") || name.ends_with("amdgcnspirv") {
             None
         } else {
-            Image::read(bundle, offset as usize..end as usize)?
+            Image::read(storage, start + offset as usize..start + end as usize)?
         };
-        match image {
-            Some(image) => images.push(image),
-            None => unloadable.push(name),
-        }
+        unit.add(image, &name);
     }
-    if images.is_empty() {
-        return Err(ImageError::unsupported(format_args!(
-            "the bundle holds no linked device code, only {unloadable:?}; \
-             build it with `hipcc --genco --offload-arch=gfx…` and without -fgpu-rdc"
-        )));
+    unit.stored_size = unit.stored_size.max(bundle.len() - table.rest().len());
+    // Checked again against the bundle's own size, so that reading many stays linear.
+    if total > unit.stored_size as u64 {
+        return Err(ImageError::malformed("its images overlap"));
     }
-    Ok(images)
+    Ok(unit)
 }
 
-/// The bundle inside a compressed one, of header version 1, 2 or 3.
-pub(crate) fn decompress(bytes: &[u8]) -> Result<Vec<u8>, ImageError> {
+/// Reads the compressed bundle that `bytes` start with, of header version 1, 2 or 3.
+pub(crate) fn read_compressed(bytes: &[u8], budget: &mut Budget) -> Result<Unit, ImageError> {
     let mut header = Cursor::new(bytes, "the compressed bundle's header");
     header.take(COMPRESSED_MAGIC.len() as u64)?;
     let (version, method) = (header.uint(2)?, header.uint(2)?);
     let (stored_size, size) = match version {
-        1 => (bytes.len() as u64, header.uint(4)?),
+        1 => (size_of_version_1(bytes) as u64, header.uint(4)?),
         2 => (header.uint(4)?, header.uint(4)?),
         3 => (header.uint(8)?, header.uint(8)?),
         _ => return Err(unknown_compression("header version", version)),
     };
     let _hash = header.uint(8)?;
-    let size = ImageError::check_limit("decompressed size", size, MAX_DECOMPRESSED_SIZE)?;
-    if stored_size > bytes.len() as u64 {
-        return Err(ImageError::truncated("the compressed data"));
-    }
-
-    // Output grows as it is produced, so a false size costs nothing.
-    let expanded = match method {
-        0 => miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(header.rest(), size)
-            .map_err(undecodable)?,
-        1 => {
-            let mut expanded = Vec::new();
-            ruzstd::decoding::StreamingDecoder::new(header.rest())
-                .map_err(undecodable)?
-                .take(size as u64 + 1)
-                .read_to_end(&mut expanded)
-                .map_err(undecodable)?;
-            expanded
-        }
+    let method = match method {
+        0 => Method::Zlib,
+        1 => Method::Zstd,
         _ => return Err(unknown_compression("method", method)),
     };
-    if expanded.len() != size {
-        return Err(undecodable(format_args!("{size} bytes were expected")));
-    }
-    Ok(expanded)
+    let header_size = (bytes.len() - header.rest().len()) as u64;
+    let mut rest = Cursor::new(header.rest(), "the compressed data");
+    let compressed = rest.take(stored_size.saturating_sub(header_size))?;
+    let expanded = Arc::new(budget.expand(method, compressed, size)?);
+    Ok(Unit { stored_size: stored_size as usize, ..read(&expanded, 0)? })
 }
 
-fn undecodable(why: impl std::fmt::Display) -> ImageError {
-    ImageError::malformed(format_args!("it does not decompress ({why})"))
+/// Version 1 does not record its size. It ends where another with the same first fields starts.
+fn size_of_version_1(bytes: &[u8]) -> usize {
+    let first_fields = &bytes[..COMPRESSED_MAGIC.len() + 4];
+    let mut starts = (ALIGNMENT..bytes.len()).step_by(ALIGNMENT);
+    starts.find(|&start| bytes[start..].starts_with(first_fields)).unwrap_or(bytes.len())
 }
 
 fn unknown_compression(field: &str, value: u64) -> ImageError {
@@ -101,8 +89,9 @@ fn unknown_compression(field: &str, value: u64) -> ImageError {
     ))
 }
 
-/// Lays images out as `hipcc --genco` does, so that AMD's tools and runtime read the result too.
-pub(crate) fn write(images: &[&Image]) -> Vec<u8> {
+/// Appends a bundle to `file`, laid out as `hipcc --genco` does, so that AMD's tools and runtime
+/// read it too.
+pub(crate) fn write(images: &[&Image], file: &mut Vec<u8>) {
     let host = ("host-x86_64-unknown-linux--".to_owned(), &[][..]);
     let devices = images.iter().map(|image| {
         let triple = match image.format() {
@@ -115,16 +104,16 @@ pub(crate) fn write(images: &[&Image]) -> Vec<u8> {
     let entries: Vec<_> = std::iter::once(host).chain(devices).collect();
 
     let names: usize = entries.iter().map(|(name, _)| name.len()).sum();
-    let mut bundle = vec![0; MAGIC.len() + 8 + 24 * entries.len() + names];
+    let start = file.len().next_multiple_of(ALIGNMENT);
+    file.resize(start + MAGIC.len() + 8 + 24 * entries.len() + names, 0);
     let mut table = [MAGIC, &(entries.len() as u64).to_le_bytes()].concat();
     for (name, bytes) in entries {
-        bundle.resize(bundle.len().next_multiple_of(ALIGNMENT), 0);
-        for field in [bundle.len(), bytes.len(), name.len()] {
+        file.resize(file.len().next_multiple_of(ALIGNMENT), 0);
+        for field in [file.len() - start, bytes.len(), name.len()] {
             table.extend((field as u64).to_le_bytes());
         }
         table.extend(name.bytes());
-        bundle.extend(bytes);
+        file.extend(bytes);
     }
-    bundle[..table.len()].copy_from_slice(&table);
-    bundle
+    file[start..][..table.len()].copy_from_slice(&table);
 }

@@ -1,4 +1,4 @@
-use crate::{ImageError, Kernel, amd, bundle, elf, host, nvidia, spirv};
+use crate::{ImageError, Kernel, amd, container, elf, host, nvidia, spirv};
 
 /// How a code object is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +18,8 @@ pub enum Format {
     Host,
     /// A SPIR-V module for Vulkan.
     SpirV,
+    /// An NVIDIA fat binary: cubins and PTX for several targets.
+    FatBinary,
 }
 
 /// What a [`Reader`] finds in an image.
@@ -48,24 +50,24 @@ impl Reader {
 
 /// Says what bytes in no [`Format`] seem to be, and how to get a code object instead.
 pub(crate) fn explain_unknown(bytes: &[u8]) -> ImageError {
-    let magics = [bundle::MAGIC, bundle::COMPRESSED_MAGIC, &object::elf::ELFMAG];
     ImageError::unsupported(match bytes {
         [] => "it is empty",
         _ if elf::machine(bytes).is_some() => {
-            "it is a CPU program, library or object file; build the kernels with `hipcc --genco`"
+            "it is a CPU program, library or object file; build the kernels with `hipcc --genco`, \
+             or copy them out with `objcopy -O binary -j .hip_fatbin` (for CUDA, `.nv_fatbin`)"
         }
         _ if bytes.starts_with(&object::elf::ELFMAG)
-            || magics.iter().any(|magic| magic.starts_with(bytes)) =>
+            || object::elf::ELFMAG.starts_with(bytes)
+            || container::is_cut_magic(bytes) =>
         {
             return ImageError::truncated("its header");
         }
         [b'B', b'C', 0xc0, 0xde, ..] => "it is LLVM bitcode; build it without -fgpu-rdc",
-        [0x50, 0xed, 0x55, 0xba, ..] => {
-            "it is an NVIDIA fat binary; build it with `nvcc --cubin` or `nvcc --ptx`"
-        }
         _ if !bytes.contains(&0) && str::from_utf8(bytes).is_ok() => {
             "it is text; source has to be compiled first"
         }
-        _ => "it is no AMD code object, offload bundle, cubin, PTX, SPIR-V or host image",
+        _ => {
+            "it is no AMD code object, offload bundle, fat binary, cubin, PTX, SPIR-V or host image"
+        }
     })
 }

@@ -12,6 +12,8 @@ pub struct Image {
     storage: Arc<Vec<u8>>,
     range: Range<usize>,
     contents: Arc<Contents>,
+    /// Which of its code object's translation units this is of.
+    pub(crate) unit: usize,
 }
 
 impl Image {
@@ -29,6 +31,7 @@ impl Image {
             contents: Arc::new((reader.read)(bytes)?),
             storage: Arc::clone(storage),
             range,
+            unit: 0,
         }))
     }
 

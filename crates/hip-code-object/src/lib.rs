@@ -21,6 +21,8 @@
 mod amd;
 mod bundle;
 mod code_object;
+mod compression;
+mod container;
 mod cursor;
 mod elf;
 mod error;

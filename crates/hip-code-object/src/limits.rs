@@ -4,10 +4,10 @@
 /// The most bytes in a code object as it is stored: 2 GiB less a byte.
 pub const MAX_IMAGE_SIZE: usize = i32::MAX as usize;
 
-/// The most bytes that a compressed bundle may expand to: 2 GiB less a byte.
+/// The most bytes that a code object's compressed parts may expand to, in all: 2 GiB less a byte.
 pub const MAX_DECOMPRESSED_SIZE: usize = i32::MAX as usize;
 
-/// The most entries in a bundle.
+/// The most entries in one bundle or fat binary.
 pub const MAX_BUNDLE_ENTRIES: usize = 1024;
 
 /// The deepest nesting of maps and arrays in kernel metadata. Compilers use 5 levels.

@@ -3,9 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use hip_code_object::{CodeObject, Format, ImageErrorKind, Param, ParamKind, limits};
+use hip_code_object::{
+    CodeObject, Format, Image, ImageErrorKind, Kernel, Param, ParamKind, limits,
+};
 
 const AMD: &[&str] = &["gfx1100", "gfx942"];
+const NVIDIA: &[&str] = &["sm_80", "sm_90", "sm_90"];
 
 /// Each holds the `reduce` kernel.
 const FIXTURES: &[(&str, Format, &[&str])] = &[
@@ -17,6 +20,11 @@ const FIXTURES: &[(&str, Format, &[&str])] = &[
     ("cuda12.cubin", Format::Cubin, &["sm_90"]),
     ("cuda13.cubin", Format::Cubin, &["sm_90"]),
     ("cuda13.ptx", Format::Ptx, &["sm_121"]),
+    ("cuda13-sm_90a.cubin", Format::Cubin, &["sm_90a"]),
+    ("cuda13.fatbin", Format::FatBinary, NVIDIA),
+    ("cuda12-lz4.fatbin", Format::FatBinary, NVIDIA),
+    ("cuda13-zstd.fatbin", Format::FatBinary, NVIDIA),
+    ("cuda13-suffixes.fatbin", Format::FatBinary, &["sm_90a", "sm_100f"]),
     ("version1.host", Format::Host, &["host-x86_64"]),
 ];
 
@@ -26,6 +34,93 @@ fn read(name: &str) -> Vec<u8> {
 
 fn all_files() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
     FIXTURES.iter().map(|fixture| fixture.0).chain(["saxpy.spv"]).map(|name| (name, read(name)))
+}
+
+/// Joins bundles as the linker does: each is aligned, and has a NUL after it.
+fn section(bundles: &[Vec<u8>]) -> Vec<u8> {
+    let mut section = Vec::new();
+    for bundle in bundles {
+        section.resize(section.len().next_multiple_of(4096), 0);
+        section.extend(bundle);
+        section.push(0);
+    }
+    section
+}
+
+/// Three translation units, of which the last has only `idle`, and only for gfx942.
+fn hip_section() -> Vec<u8> {
+    let idle = CodeObject::parse(&read("integer-key.hsaco")).unwrap();
+    let idle = CodeObject::bundle(idle.images()).unwrap().bytes().to_vec();
+    section(&[read("genco-compressed-rocm7.hsaco"), read("genco.hsaco"), idle])
+}
+
+/// The kernels' names in each image that a device would load.
+fn kernels_for(object: &CodeObject, device: &str) -> Vec<String> {
+    let names = |image: &Image| Vec::from_iter(image.kernels().iter().map(Kernel::name)).join(" ");
+    object.select_all(device).unwrap().iter().map(names).collect()
+}
+
+#[test]
+fn every_bundle_of_a_section_is_read_and_stays_apart_when_bundled_again() {
+    let object = CodeObject::from_vec(hip_section()).unwrap();
+    for object in [&object, &CodeObject::bundle(object.images()).unwrap()] {
+        assert_eq!((&*object.targets(), object.kernels().len()), (AMD, 2));
+        assert_eq!(kernels_for(object, "gfx942:xnack-"), ["reduce", "reduce", "idle"]);
+        assert_eq!(kernels_for(object, "gfx1100"), ["reduce", "reduce"]);
+    }
+}
+
+#[test]
+fn compressed_bundles_that_give_no_size_are_told_apart() {
+    // Version 1 is version 2 without the stored size, at byte 8.
+    let mut first_version = read("genco-compressed-rocm6.hsaco");
+    first_version[4] = 1;
+    first_version.drain(8..12);
+    let object = CodeObject::from_vec(section(&[first_version.clone(), first_version])).unwrap();
+    assert_eq!(kernels_for(&object, "gfx1100"), ["reduce", "reduce"]);
+}
+
+#[test]
+fn a_section_cut_within_a_later_bundle_is_refused() {
+    let whole = hip_section();
+    let last = whole.windows(8).rposition(|text| text == b"__CLANG_").unwrap();
+    for len in [last + 3, last + 40, whole.len() - 2] {
+        let error = CodeObject::parse(&whole[..len]).unwrap_err();
+        assert_eq!(error.kind(), ImageErrorKind::Truncated, "cut to {len}");
+    }
+}
+
+#[test]
+fn fat_binaries_give_the_best_image_of_each_unit() {
+    let section = CodeObject::parse(&read("cuda13.nv_fatbin")).unwrap();
+    assert_eq!(kernels_for(&section, "sm_90"), ["reduce", "advance", ""]);
+    let fat = CodeObject::parse(&read("cuda13.fatbin")).unwrap();
+    for (device, format, target) in [
+        ("sm_86", Format::Cubin, "sm_80"),
+        ("sm_90", Format::Cubin, "sm_90"),
+        ("sm_120", Format::Ptx, "sm_90"),
+    ] {
+        let image = fat.select(device).unwrap();
+        assert_eq!((image.format(), image.target()), (format, target));
+    }
+    let error = CodeObject::parse(&read("cuda13-unlinked.fatbin")).unwrap_err().to_string();
+    assert!(error.contains("sm_90") && error.contains("without -rdc"), "{error}");
+}
+
+#[test]
+fn metadata_may_have_keys_that_are_not_strings() {
+    let object = CodeObject::parse(&read("integer-key.hsaco")).unwrap();
+    let [kernel] = object.kernels()[..] else { panic!("{object:?}") };
+    assert_eq!((kernel.name(), kernel.signature().unwrap().params()), ("idle", &[][..]));
+}
+
+#[test]
+fn a_vec_is_kept_and_not_copied() {
+    let bytes = read("genco.hsaco");
+    let place = bytes.as_ptr_range();
+    let object = CodeObject::from_vec(bytes).unwrap();
+    assert_eq!(object.bytes().as_ptr_range(), place);
+    assert!(object.images().iter().all(|image| place.contains(&image.bytes().as_ptr())));
 }
 
 #[test]
@@ -46,7 +141,7 @@ fn every_fixture_gives_its_targets_and_signature() {
                 [8, 8, 4],
                 "{name}"
             );
-            if !matches!(format, Format::Cubin | Format::Ptx) {
+            if !matches!(image.format(), Format::Cubin | Format::Ptx) {
                 let kinds = Vec::from_iter(signature.params().iter().map(Param::kind));
                 assert_eq!(
                     kinds,
@@ -104,7 +199,8 @@ fn every_cut_is_refused() {
 
 #[test]
 fn seeded_mutations_never_panic() {
-    for (name, bytes) in all_files() {
+    let sections = [("cuda13.nv_fatbin", read("cuda13.nv_fatbin")), ("a section", hip_section())];
+    for (name, bytes) in all_files().chain(sections) {
         let mut refused = 0;
         for seed in 0..1500 {
             let (mut random, mut mutant) = (fastrand::Rng::with_seed(seed), bytes.clone());
@@ -129,6 +225,12 @@ fn claims_past_the_limits_are_refused_unread() {
     // Version 2 has the expanded size at byte 12.
     bomb[12..16].fill(0xff);
     assert_eq!(kind(&bomb), ImageErrorKind::TooLarge);
+
+    // The bound is on all the parts together. The first entry's expanded size is at byte 72.
+    let mut bomb = read("cuda13-zstd.fatbin");
+    bomb[72..80].copy_from_slice(&(limits::MAX_DECOMPRESSED_SIZE as u64).to_le_bytes());
+    assert_eq!(kind(&bomb), ImageErrorKind::Malformed);
+    assert_eq!(kind(&[read("cuda13-zstd.fatbin"), bomb].concat()), ImageErrorKind::TooLarge);
 
     let mut crowded = read("genco.hsaco");
     crowded[24..32].copy_from_slice(&(limits::MAX_BUNDLE_ENTRIES as u64 + 1).to_le_bytes());

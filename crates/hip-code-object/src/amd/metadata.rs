@@ -115,6 +115,11 @@ impl<'a> Values<'a> {
     fn map(&mut self, mut value: impl FnMut(&mut Self, &str) -> Result<()>) -> Result<()> {
         let len = decode::read_map_len(&mut self.rest).map_err(invalid)?;
         self.nested(len, |values| {
+            // A key may be of any type. Those that are read are strings.
+            if decode::read_str_len(&mut { values.rest }).is_err() {
+                values.skip()?;
+                return values.skip();
+            }
             let key = values.string()?;
             value(values, key)
         })

@@ -30,14 +30,41 @@ const PARAM: u64 = 0x17;
 const PARAM_BLOCK_SIZE: u64 = 0x19;
 /// Stands for `PARAM` in kernels whose parameters pass 4 KiB.
 const LARGE_PARAM: u64 = 0x45;
+/// In `.nv.compat`: the code runs on its own architecture alone, as `sm_90a` does.
+const ARCHITECTURE_SPECIFIC: u64 = 0x09;
+
+/// One attribute: a 16-bit value, or a body of that many bytes.
+struct Attribute<'a> {
+    code: u64,
+    value: u64,
+    body: Cursor<'a>,
+}
+
+impl<'a> Attribute<'a> {
+    const PART: &'static str = "a list of attributes";
+
+    fn take(list: &mut Cursor<'a>) -> Result<Self, ImageError> {
+        let format = list.uint(1)?;
+        let code = list.uint(1)?;
+        let value = list.uint(2)?;
+        let body = list.take(if format == FORMAT_SIZED { value } else { 0 })?;
+        Ok(Self { code, value, body: Cursor::new(body, Self::PART) })
+    }
+}
 
 fn read(bytes: &[u8]) -> Result<Contents, ImageError> {
     let elf = Elf::parse(bytes)?;
     let mut attributes = HashMap::new();
+    let mut compatibility: &[u8] = &[];
+    let mut tool_note: &[u8] = &[];
     for section in elf.sections.iter() {
         let name = elf.visit(elf.sections.section_name(Le, section))?;
         if let Some(kernel) = name.strip_prefix(b".nv.info.") {
             attributes.insert(kernel, section);
+        } else if name == b".nv.compat" {
+            compatibility = elf.data(section)?;
+        } else if name == b".note.nv.tkinfo" {
+            tool_note = elf.data(section)?;
         }
     }
 
@@ -61,29 +88,46 @@ fn read(bytes: &[u8]) -> Result<Contents, ImageError> {
         ..8 => (flags & 0xff, flags & 0x800 != 0),
         8.. => (flags >> 8 & 0xff, flags & 0x8 != 0),
     };
-    Ok(Contents { target: format!("sm_{number}{}", if is_specific { "a" } else { "" }), kernels })
+    // Code for a family runs wherever plain code does, so only the assembler's options tell it.
+    let family = format!("-arch sm_{number}f");
+    let suffix = if is_specific || is_marked_specific(compatibility)? {
+        "a"
+    } else if tool_note.windows(family.len()).any(|text| text == family.as_bytes()) {
+        "f"
+    } else {
+        ""
+    };
+    Ok(Contents { target: format!("sm_{number}{suffix}"), kernels })
+}
+
+/// CUDA 13 says this in a section, where 12 had a flag in the header.
+fn is_marked_specific(compatibility: &[u8]) -> Result<bool, ImageError> {
+    let mut list = Cursor::new(compatibility, Attribute::PART);
+    while !list.rest().is_empty() {
+        let attribute = Attribute::take(&mut list)?;
+        if attribute.code == ARCHITECTURE_SPECIFIC {
+            return Ok(attribute.value != 0);
+        }
+    }
+    Ok(false)
 }
 
 /// The signature, or `None` if the parameters found do not fill the kernel's parameter block, as
 /// when a newer compiler records them in another way.
 fn signature(attributes: &[u8]) -> Result<Option<Signature>, ImageError> {
-    const PART: &str = "a kernel's attributes";
-    let mut attributes = Cursor::new(attributes, PART);
+    let mut attributes = Cursor::new(attributes, Attribute::PART);
     let (mut max_threads, mut block, mut block_size) = (None, None, 0);
     let mut params = Vec::new();
     while !attributes.rest().is_empty() {
-        let (format, attribute) = (attributes.uint(1)?, attributes.uint(1)?);
-        let value = attributes.uint(2)?;
-        let body_len = if format == FORMAT_SIZED { value } else { 0 };
-        let mut body = Cursor::new(attributes.take(body_len)?, PART);
-        match attribute {
+        let Attribute { code, value, mut body } = Attribute::take(&mut attributes)?;
+        match code {
             MAX_THREADS => max_threads = super::threads(dimensions(&mut body)?),
             REQUIRED_THREADS => block = Some(dimensions(&mut body)?),
             PARAM_BLOCK_SIZE => block_size = value,
             PARAM | LARGE_PARAM => {
                 body.take(4)?;
                 let (ordinal, offset, word) = (body.uint(2)?, body.uint(2)?, body.uint(4)?);
-                let size = match attribute {
+                let size = match code {
                     PARAM => word >> 18,
                     _ => word & 0xffff,
                 };

@@ -1,6 +1,7 @@
-//! NVIDIA's images: machine code (cubin) and assembly text (PTX).
+//! NVIDIA's images: machine code (cubin), assembly text (PTX), and fat binaries of both.
 
 pub(crate) mod cubin;
+pub(crate) mod fat_binary;
 pub(crate) mod ptx;
 
 /// Splits `sm_90a` into its number, ten times the major version plus the minor, and its suffix.
