@@ -66,11 +66,16 @@ pub fn diagnose() -> Diagnosis {
                 total_mem: ctx.total_mem(),
             })
         };
+        let version = runtime.clone().and_then(crate::result::version::runtime).ok();
+        let mut advice = system.troubles(platform, &count);
+        if let (Some(version), Ok(1..)) = (version, &count) {
+            advice.extend(system.cautions(platform, version));
+        }
         PlatformReport {
             platform,
             library: runtime.as_ref().ok().and_then(|runtime| runtime.library_path()),
-            version: runtime.ok().and_then(|runtime| crate::result::version::runtime(runtime).ok()),
-            advice: system.troubles(platform, &count),
+            version,
+            advice,
             devices: count.and_then(|count| (0..count).map(describe).collect()),
             #[cfg(feature = "rtc")]
             compiler: Some(

@@ -28,13 +28,18 @@ impl Shape {
     #[inline]
     fn suits(&self, kind: ParamKind) -> bool {
         match kind {
-            // Callers pass null, and addresses from elsewhere, as integers.
-            ParamKind::Pointer => {
-                self.is_pointer || ["u64", "i64", "usize", "isize"].contains(&self.type_name)
-            }
+            ParamKind::Pointer => self.is_pointer || self.may_hold_an_address(),
             ParamKind::Value => !self.is_pointer,
             _ => true,
         }
+    }
+
+    /// Callers pass null, and addresses from elsewhere, as integers. And a compiler records a struct
+    /// whose only member is a pointer as that pointer, so the caller's own struct may be one too.
+    fn may_hold_an_address(&self) -> bool {
+        let is_integer = ["u64", "i64", "usize", "isize"].contains(&self.type_name);
+        let is_struct = self.type_name.contains("::") && !self.type_name.starts_with('[');
+        is_integer || is_struct && self.size == size_of::<usize>()
     }
 
     /// The type's name without its modules.
@@ -153,12 +158,20 @@ pub(crate) fn residency(function: &HipFunction, config: &LaunchConfig) -> Result
         return Err(HipError::new(ErrorKind::Unsupported, message));
     }
     let (x, y, z) = config.block_dim;
-    let each = function.occupancy_max_active_blocks_per_multiprocessor(
-        x * y * z,
-        config.shared_mem_bytes as usize,
-    )?;
-    let most = u128::from(each) * u128::from(properties.multiProcessorCount.cast_unsigned());
+    let threads = x * y * z;
+    let shared_bytes = config.shared_mem_bytes as usize;
+    let each = function.occupancy_max_active_blocks_per_multiprocessor(threads, shared_bytes)?;
+    let mut most = u128::from(each) * u128::from(properties.multiProcessorCount.cast_unsigned());
     let blocks: u128 = <[u32; 3]>::from(config.grid_dim).into_iter().map(u128::from).product();
+    if blocks > most && each > 0 {
+        // RDNA counts pairs of compute units as multiprocessors, but a kernel built with `-mcumode`
+        // has its occupancy counted for one unit. The grid that the runtime suggests allows for that.
+        let (grid, block) =
+            function.occupancy_max_potential_block_size(shared_bytes, Some(threads))?;
+        if block >= threads {
+            most = most.max(grid.into());
+        }
+    }
     if blocks > most {
         return Err(refuse(
             function,

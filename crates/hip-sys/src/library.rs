@@ -39,7 +39,12 @@ unsafe fn bind_for_version(file: &hip_loader::Library) -> Result<(Table, Version
     let mut number = 0;
     // SAFETY: the version query has one signature in every release, and is all that is called.
     let code = unsafe {
-        (Table::from_symbols(|name| file.symbol(name)).hipRuntimeGetVersion)(&mut number)
+        let query = Table::from_symbols(|name| file.symbol(name)).hipRuntimeGetVersion;
+        // A runtime that fails to start may say so to its first call, whichever that is.
+        match query(&mut number) {
+            hipError_t::hipSuccess => hipError_t::hipSuccess,
+            _ => query(&mut number),
+        }
     };
     let number = number.unsigned_abs();
     let version @ (major, minor, _) =

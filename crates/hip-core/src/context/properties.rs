@@ -52,14 +52,47 @@ impl HipContext {
     }
 
     /// The device's unique id.
+    ///
+    /// Many Radeons have none, and the partitions of one Instinct share theirs. Such a device gets
+    /// the four numbers of its [PCI address](Self::pci_bus_id) instead, each in 32 little-endian bits.
+    /// What the runtime said stays in [`properties`](Self::properties).
+    #[doc(alias = "hipDeviceGetUuid")]
     pub fn uuid(&self) -> [u8; 16] {
-        bytemuck::cast(self.properties().uuid.bytes)
+        const AMDS_PLACEHOLDER: [u8; 16] = *b"XX\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
+        let own = self.properties().uuid.bytes;
+        let has_the_same = |ordinal| {
+            result::device::properties(self.runtime(), ordinal).is_ok_and(|it| it.uuid.bytes == own)
+        };
+        let count = result::device::count(self.runtime()).unwrap_or(0);
+        let is_shared = (0..count).filter(|&it| it != self.hip_device()).any(has_the_same);
+        match bytemuck::cast(own) {
+            id if id != AMDS_PLACEHOLDER && !is_shared => id,
+            _ => bytemuck::cast(self.pci_address().map(u32::to_le)),
+        }
     }
 
-    /// The PCI address, such as `0000:03:00.0`.
+    /// The PCI address, such as `0000:03:00.0`. The partitions of one card differ in its last digit.
+    #[doc(alias = "hipDeviceGetPCIBusId")]
     pub fn pci_bus_id(&self) -> String {
+        let [domain, bus, device, function] = self.pci_address();
+        format!("{domain:04x}:{bus:02x}:{device:02x}.{function:x}")
+    }
+
+    fn pci_address(&self) -> [u32; 4] {
+        // The properties lack the function, which only the address as text has.
+        let mut address = [0; 32];
+        let read = self.runtime().table().hipDeviceGetPCIBusId;
+        // SAFETY: `address` has the room given.
+        let code = unsafe { read(address.as_mut_ptr(), address.len() as i32, self.hip_device()) };
+        let function = self
+            .runtime()
+            .check("hipDeviceGetPCIBusId", code)
+            .ok()
+            .and_then(|()| u32::from_str_radix(text(&address).rsplit_once('.')?.1, 16).ok());
         let all = self.properties();
-        format!("{:04x}:{:02x}:{:02x}.0", all.pciDomainID, all.pciBusID, all.pciDeviceID)
+        let [domain, bus, device] =
+            [all.pciDomainID, all.pciBusID, all.pciDeviceID].map(i32::cast_unsigned);
+        [domain, bus, device, function.unwrap_or(0)]
     }
 
     /// The architecture without its features: `gfx90a`, or `sm_90` on NVIDIA.

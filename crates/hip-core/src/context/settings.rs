@@ -74,11 +74,21 @@ impl HipContext {
     }
 
     /// Starts an attached profiler's recording.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Unsupported`] on AMD, whose runtime has no such switch.
+    #[doc(alias = "hipProfilerStart")]
     pub fn profiler_start(&self) -> Result<()> {
         result::profiler_start(self.device.bind()?)
     }
 
     /// Stops an attached profiler's recording.
+    ///
+    /// # Errors
+    ///
+    /// As for [`profiler_start`](Self::profiler_start).
+    #[doc(alias = "hipProfilerStop")]
     pub fn profiler_stop(&self) -> Result<()> {
         result::profiler_stop(self.device.bind()?)
     }

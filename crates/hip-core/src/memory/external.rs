@@ -3,6 +3,10 @@
 use std::ffi::c_void;
 use std::fmt;
 use std::ops::Range;
+#[cfg(unix)]
+use std::os::fd::AsFd as AsOsHandle;
+#[cfg(windows)]
+use std::os::windows::io::AsHandle as AsOsHandle;
 use std::sync::Arc;
 
 use hip_sys::{
@@ -35,44 +39,57 @@ impl Drop for Import {
     }
 }
 
+/// What names another API's export on this system.
+#[cfg(unix)]
+fn describe(fd: &impl AsOsHandle) -> hipExternalMemoryHandleDesc {
+    let type_ = hipExternalMemoryHandleType::hipExternalMemoryHandleTypeOpaqueFd;
+    let mut description = hipExternalMemoryHandleDesc { type_, ..Default::default() };
+    description.handle.fd = std::os::fd::AsRawFd::as_raw_fd(&fd.as_fd());
+    description
+}
+
+#[cfg(windows)]
+fn describe(handle: &impl AsOsHandle) -> hipExternalMemoryHandleDesc {
+    let type_ = hipExternalMemoryHandleType::hipExternalMemoryHandleTypeOpaqueWin32;
+    let mut description = hipExternalMemoryHandleDesc { type_, ..Default::default() };
+    description.handle.win32.handle =
+        std::os::windows::io::AsRawHandle::as_raw_handle(&handle.as_handle());
+    description
+}
+
 impl HipContext {
-    /// Imports `size` bytes by an opaque file descriptor, which stays the caller's to close.
+    /// Imports `size` bytes by an opaque file descriptor, or on Windows an opaque Win32 handle. That
+    /// stays the caller's to close.
     ///
     /// # Safety
     ///
-    /// The descriptor must be an export of that size from this device. Nothing orders the exporter's
+    /// `handle` must be an export of that size from this device. Nothing orders the exporter's
     /// uses against this library's, so the caller must keep them from conflicting.
-    #[cfg(unix)]
+    #[doc(alias = "hipImportExternalMemory")]
     pub unsafe fn import_external_memory(
         self: &Arc<Self>,
-        fd: impl std::os::fd::AsFd,
+        handle: impl AsOsHandle,
         size: usize,
     ) -> Result<ExternalMemory> {
-        let type_ = hipExternalMemoryHandleType::hipExternalMemoryHandleTypeOpaqueFd;
-        let mut description = hipExternalMemoryHandleDesc { type_, ..Default::default() };
-        description.handle.fd = std::os::fd::AsRawFd::as_raw_fd(&fd.as_fd());
         // SAFETY: passed on to the caller.
-        unsafe { self.import(description, size) }
+        unsafe { self.import(describe(&handle), size) }
     }
 
-    /// Imports `size` bytes by an opaque Win32 handle, which stays the caller's to close.
+    /// As [`import_external_memory`](Self::import_external_memory), for memory that the exporter
+    /// dedicated to one buffer or image, as with Vulkan's `VkMemoryDedicatedAllocateInfo`.
     ///
     /// # Safety
     ///
-    /// The handle must be an export of that size from this device. Nothing orders the exporter's
-    /// uses against this library's, so the caller must keep them from conflicting.
-    #[cfg(windows)]
-    pub unsafe fn import_external_memory(
+    /// As for [`import_external_memory`](Self::import_external_memory).
+    #[doc(alias = "hipExternalMemoryDedicated")]
+    pub unsafe fn import_dedicated_external_memory(
         self: &Arc<Self>,
-        handle: impl std::os::windows::io::AsHandle,
+        handle: impl AsOsHandle,
         size: usize,
     ) -> Result<ExternalMemory> {
-        let type_ = hipExternalMemoryHandleType::hipExternalMemoryHandleTypeOpaqueWin32;
-        let mut description = hipExternalMemoryHandleDesc { type_, ..Default::default() };
-        description.handle.win32.handle =
-            std::os::windows::io::AsRawHandle::as_raw_handle(&handle.as_handle());
+        let flags = hip_sys::hipExternalMemoryDedicated;
         // SAFETY: passed on to the caller.
-        unsafe { self.import(description, size) }
+        unsafe { self.import(hipExternalMemoryHandleDesc { flags, ..describe(&handle) }, size) }
     }
 
     /// # Safety
@@ -123,11 +140,12 @@ impl ExternalMemory {
             Err(error) => return Err(Refused::new(error, self)),
         };
         let Self { import, context, .. } = self;
-        let resource = Resource::owning(context.device, ptr, bytes.len(), Disposal::Other, import);
-        Ok(HipSlice::new(Memory::new(resource, Some(&context.default_stream())), 0, len))
+        let resource = Resource::owning(context.device, ptr, bytes.end, Disposal::Other, import);
+        Ok(HipSlice::new(Memory::new(resource, Some(&context.default_stream())), bytes.start, len))
     }
 
-    /// The mapping's address, and its length in elements.
+    /// Maps from the first byte to the range's end, and gives that address and the range's length in
+    /// elements. Before ROCm 7.2, copies and fills ignore the offset of a mapping that starts later.
     fn map<T>(&self, bytes: &Range<usize>) -> Result<(*mut c_void, usize)> {
         let Self { import, size, context } = self;
         if bytes.is_empty() || bytes.end > *size || !bytes.start.is_multiple_of(align_of::<T>()) {
@@ -136,11 +154,7 @@ impl ExternalMemory {
             )));
         }
         let len = whole_elements::<T>(bytes.len())?;
-        let range = hipExternalMemoryBufferDesc {
-            offset: bytes.start as u64,
-            size: bytes.len() as u64,
-            ..Default::default()
-        };
+        let range = hipExternalMemoryBufferDesc { size: bytes.end as u64, ..Default::default() };
         // SAFETY: the import is live, and the range is within it.
         let ptr =
             unsafe { external_memory::map_buffer(context.device.bind()?, import.1.get(), &range) }?;

@@ -23,8 +23,9 @@ impl Hsaco {
         Self { object, names: Arc::new(names), log: log.into() }
     }
 
-    /// Reads an AMD code object, an offload bundle (compressed or not), a cubin, PTX, SPIR-V or a
-    /// host image. Truncated and malformed files are refused.
+    /// Reads an AMD code object, an offload bundle (compressed or not), a cubin, PTX, a fat binary,
+    /// SPIR-V, a host image, or a program's whole `.hip_fatbin` or `.nv_fatbin` section. It keeps a
+    /// copy of the bytes. Truncated and malformed files are refused.
     ///
     /// # Safety
     ///
@@ -34,18 +35,19 @@ impl Hsaco {
         Ok(Self::new(CodeObject::parse(bytes)?, BTreeMap::new(), ""))
     }
 
-    /// Reads a file, as [`from_bytes`](Self::from_bytes) reads bytes.
+    /// Reads a file, as [`from_bytes`](Self::from_bytes) reads bytes, and holds it once.
     ///
     /// # Safety
     ///
     /// The file must come from a compiler that you trust.
     pub unsafe fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = fs::read(path).map_err(|error| HipError::new(ErrorKind::Io, error.to_string()));
-        // SAFETY: passed on to the caller.
-        bytes
-            .and_then(|bytes| unsafe { Self::from_bytes(&bytes) })
-            .map_err(|error| error.context(path.display()))
+        let read = || {
+            let bytes =
+                fs::read(path).map_err(|it| HipError::new(ErrorKind::Io, it.to_string()))?;
+            Ok(Self::new(CodeObject::from_vec(bytes)?, BTreeMap::new(), ""))
+        };
+        read().map_err(|error: HipError| error.context(path.display()))
     }
 
     /// Joins code objects for different targets into one offload bundle.

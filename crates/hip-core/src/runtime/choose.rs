@@ -1,4 +1,9 @@
 //! Picks the platform of a program that did not name one.
+//!
+//! The first platform with a GPU wins. With none, the CPU serves, unless a runtime has failed on a
+//! GPU that is there: running a thousand times slower in silence is worse than stopping.
+
+use once_cell::sync::OnceCell;
 
 use super::system::{PLATFORM_VARIABLE, System};
 use super::{Platform, Runtime};
@@ -8,14 +13,26 @@ use crate::error::{ErrorKind, HipError, Result};
 pub(crate) struct Choice {
     pub(crate) platform: Platform,
     pub(crate) reason: String,
-    /// No GPU could be used, and the user did not ask for the CPU.
+    /// A better platform was passed over, and the user did not ask for that.
     is_fallback: bool,
 }
 
-pub(crate) fn for_process() -> Result<&'static Runtime> {
-    let choice = choose(&System::current(), count_devices)?;
-    if choice.is_fallback {
-        log::warn!("running on the CPU: {}", choice.reason);
+pub(super) fn for_process() -> Result<&'static Runtime> {
+    start(&choose(&System::current(), count_devices)?)
+}
+
+/// The platform that [`for_process`] gives, unless that is the CPU.
+#[allow(dead_code)]
+pub(crate) fn gpu_for_process() -> Result<&'static Runtime> {
+    static CHOSEN: OnceCell<&'static Runtime> = OnceCell::new();
+    CHOSEN.get_or_try_init(|| start(&choose_gpu(&System::current(), count_devices)?)).copied()
+}
+
+fn start(choice: &Choice) -> Result<&'static Runtime> {
+    match choice.platform {
+        _ if !choice.is_fallback => {}
+        Platform::LAST_RESORT => log::warn!("running on the CPU: {}", choice.reason),
+        platform => log::warn!("running on {platform}: {}", choice.reason),
     }
     Runtime::get(choice.platform)
 }
@@ -25,41 +42,71 @@ pub(crate) fn count_devices(platform: Platform) -> Result<usize> {
 }
 
 pub(crate) fn choose(system: &System, count: impl Fn(Platform) -> Result<usize>) -> Result<Choice> {
-    if let Some(name) = system.variable(PLATFORM_VARIABLE).filter(|name| !name.trim().is_empty()) {
-        let platform = name.parse().map_err(|error: HipError| error.context(PLATFORM_VARIABLE))?;
-        let reason = format!("{PLATFORM_VARIABLE} names it");
-        return Ok(Choice { platform, reason, is_fallback: false });
+    if let Some(named) = named(system)? {
+        return Ok(named);
     }
-    let mut passed_over = Vec::new();
-    for platform in Platform::GPUS {
-        let counted = count(platform);
-        let (finding, is_broken) = match &counted {
-            Ok(0) => ("no device".to_owned(), system.denies_access(platform)),
-            Ok(_) => {
-                let reason = "it is the first platform with a GPU".to_owned();
-                return Ok(Choice { platform, reason, is_fallback: false });
-            }
-            // An error with no code comes from loading: the runtime is absent or unsupported.
-            Err(error) => (
-                error.to_string().lines().next().unwrap_or_default().to_owned(),
-                error.code().is_some() && system.has_driver(platform),
-            ),
-        };
-        let findings = [vec![finding], system.troubles(platform, &counted)].concat().join("; ");
-        if is_broken {
-            let message = format!(
-                "the {platform} runtime cannot use this machine's GPU: {findings}. \
-                 To run elsewhere, set {PLATFORM_VARIABLE}"
-            );
-            return Err(HipError::new(ErrorKind::Load, message));
-        }
-        passed_over.push(format!("{platform}: {findings}"));
-    }
-    let reason = format!("no GPU is usable ({})", passed_over.join(" | "));
+    let reason = match first_with_a_gpu(system, &count) {
+        Err(error) if error.kind() == ErrorKind::NoDevice => error.to_string(),
+        settled => return settled,
+    };
     match count(Platform::LAST_RESORT) {
         Ok(_) => Ok(Choice { platform: Platform::LAST_RESORT, reason, is_fallback: true }),
         Err(error) => Err(HipError::new(ErrorKind::NoDevice, format!("{reason}, and {error}"))),
     }
+}
+
+fn choose_gpu(system: &System, count: impl Fn(Platform) -> Result<usize>) -> Result<Choice> {
+    match named(system)? {
+        Some(named) if named.platform.is_gpu() => Ok(named),
+        Some(_) => {
+            let message =
+                format!("a GPU is needed, but {PLATFORM_VARIABLE} names the CPU; unset it");
+            Err(HipError::new(ErrorKind::NoDevice, message))
+        }
+        None => first_with_a_gpu(system, count),
+    }
+}
+
+fn named(system: &System) -> Result<Option<Choice>> {
+    let Some(name) = system.variable(PLATFORM_VARIABLE).filter(|it| !it.trim().is_empty()) else {
+        return Ok(None);
+    };
+    let platform = name.parse().map_err(|error: HipError| error.context(PLATFORM_VARIABLE))?;
+    let reason = format!("{PLATFORM_VARIABLE} names it");
+    Ok(Some(Choice { platform, reason, is_fallback: false }))
+}
+
+/// Fails with `Load` if a runtime is broken, and with `NoDevice` if there is just no GPU to use.
+fn first_with_a_gpu(system: &System, count: impl Fn(Platform) -> Result<usize>) -> Result<Choice> {
+    let mut passed_over = Vec::new();
+    let mut broken = Vec::new();
+    for platform in Platform::GPUS {
+        let counted = count(platform);
+        let finding = match &counted {
+            Ok(0) => "no device".to_owned(),
+            Ok(_) => {
+                let is_fallback = !broken.is_empty();
+                broken.insert(0, "it is the first platform with a GPU".to_owned());
+                return Ok(Choice { platform, reason: broken.join(", since "), is_fallback });
+            }
+            Err(error) => error.to_string().lines().next().unwrap_or_default().to_owned(),
+        };
+        let findings = [vec![finding], system.troubles(platform, &counted)].concat().join("; ");
+        if system.is_broken(platform, &counted) {
+            broken
+                .push(format!("the {platform} runtime cannot use this machine's GPU: {findings}"));
+        }
+        passed_over.push(format!("{platform}: {findings}"));
+    }
+    if broken.is_empty() {
+        let message = format!("no GPU is usable ({})", passed_over.join(" | "));
+        return Err(HipError::new(ErrorKind::NoDevice, message));
+    }
+    let message = format!(
+        "{}. To run on the CPU instead, set {PLATFORM_VARIABLE}=host",
+        broken.join(". Also, ")
+    );
+    Err(HipError::new(ErrorKind::Load, message))
 }
 
 #[cfg(test)]
@@ -123,6 +170,102 @@ mod tests {
         system.open = |_| Err(PermissionDenied.into());
         let error = choose(&system, only(Platform::Host, Ok(0))).unwrap_err().to_string();
         assert!(error.contains("/dev/kfd") && error.contains("`render`"), "{error}");
+    }
+
+    const KFD: (&str, &str) = ("dev/kfd", "");
+    const RENDER_NODE: (&str, &str) = ("dev/dri/renderD128", "");
+
+    /// Why a machine whose AMD runtime counts no device does not start.
+    fn refusal(system: &System) -> String {
+        let error = choose(system, only(Platform::Host, Ok(0))).unwrap_err();
+        assert!(error.kind() == ErrorKind::Load && error.to_string().contains("HIP_PLATFORM=host"));
+        error.to_string()
+    }
+
+    #[test]
+    fn a_runtime_that_finds_nothing_beside_its_driver_is_an_error_with_the_remedy() {
+        let cpu = ("sys/class/kfd/kfd/topology/nodes/0/properties", "gfx_target_version 0\n");
+        let gpu =
+            ("sys/class/kfd/kfd/topology/nodes/1/properties", "a 1\ngfx_target_version 90012\n");
+        let overridden = [("HSA_OVERRIDE_GFX_VERSION", "gfx1030")];
+        for (files, variables, parts) in [
+            (&[KFD][..], &[][..], &["no /dev/dri/renderD*", "--device /dev/dri"][..]),
+            (&[KFD, ("dev/dri/card0", "")], &[], &["no /dev/dri/renderD*"]),
+            (&[KFD, RENDER_NODE, cpu, gpu], &[], &["gfx90c", "HSA_OVERRIDE_GFX_VERSION", "9.0.0"]),
+            (&[KFD, RENDER_NODE], &overridden, &["=\"gfx1030\"", "unset it"]),
+            (&[("dev/dxg", "")], &[], &["WSL2", "librocdxg"]),
+            // As a job scheduler sets it. This hides nothing.
+            (&[KFD], &[("ROCR_VISIBLE_DEVICES", "0,1")], &["no /dev/dri/renderD*"]),
+        ] {
+            let error = refusal(&machine(files, variables).1);
+            assert!(parts.iter().all(|part| error.contains(part)), "{parts:?} in {error}");
+        }
+    }
+
+    #[test]
+    fn a_render_node_without_permission_is_named() {
+        let (_root, mut system) = machine(&[KFD, RENDER_NODE], &[]);
+        system.open =
+            |file| if file.ends_with("kfd") { Ok(()) } else { Err(PermissionDenied.into()) };
+        assert!(refusal(&system).contains("may not open /dev/dri/renderD*: add your user"));
+    }
+
+    #[test]
+    fn an_unusable_radeon_blocks_neither_an_nvidia_card_nor_a_laptop_with_no_rocm() {
+        let (_root, mut system) = machine(&[KFD, RENDER_NODE], &[]);
+        system.open = |_| Err(PermissionDenied.into());
+        let failure = HipError::from_call("hipInit", hipError_t::hipErrorUnknown, "broken");
+        for amd in [Ok(0), Err(failure)] {
+            let choice = choose(&system, only(Platform::Nvidia, amd)).unwrap();
+            assert!(choice.platform == Platform::Nvidia && choice.reason.contains("`render`"));
+        }
+        let choice = choose(&system, only(Platform::Host, Err(missing()))).unwrap();
+        assert_eq!(choice.platform, Platform::Host);
+    }
+
+    #[test]
+    fn nvidias_runtime_is_held_to_the_same_rule() {
+        let count = |platform| match platform {
+            Platform::Amd => Err(missing()),
+            platform => Ok(usize::from(!platform.is_gpu())),
+        };
+        let driver = [("dev/nvidiactl", "")];
+        let error = choose(&machine(&driver, &[]).1, count).unwrap_err().to_string();
+        assert!(error.contains("the nvidia runtime") && error.contains("nvidia-smi"), "{error}");
+        for list in ["", "-1", "7"] {
+            let (_root, system) = machine(&driver, &[("CUDA_VISIBLE_DEVICES", list)]);
+            assert_eq!(choose(&system, count).unwrap().platform, Platform::Host, "{list:?}");
+        }
+    }
+
+    #[test]
+    fn hipccs_older_names_are_platforms() {
+        for (name, platform) in [("hcc", Platform::Amd), ("NVCC", Platform::Nvidia)] {
+            let (_root, system) = machine(&[], &[("HIP_PLATFORM", name)]);
+            assert_eq!(choose(&system, |_| Ok(1)).unwrap().platform, platform);
+        }
+    }
+
+    #[test]
+    fn asking_for_a_gpu_never_gives_the_cpu() {
+        let chosen = |variables, found| {
+            let choice = choose_gpu(&machine(&[], variables).1, only(found, Ok(0)));
+            choice.map(|choice| choice.platform).map_err(|error| error.kind())
+        };
+        assert_eq!(chosen(&[], Platform::Nvidia), Ok(Platform::Nvidia));
+        assert_eq!(chosen(&[], Platform::Host), Err(ErrorKind::NoDevice));
+        assert_eq!(chosen(&[("HIP_PLATFORM", "host")], Platform::Nvidia), Err(ErrorKind::NoDevice));
+    }
+
+    #[test]
+    fn core_dumps_are_a_caution_on_hip_7_alone() {
+        let caution = |limit: &str, version| {
+            let limits =
+                format!("Max stack size  8 8 bytes\nMax core file size  {limit}  unlimited");
+            machine(&[("proc/self/limits", &limits)], &[]).1.cautions(Platform::Amd, version)
+        };
+        assert!(caution("unlimited", 71_500_000).unwrap().contains("ulimit -c 0"));
+        assert_eq!([caution("0", 71_500_000), caution("unlimited", 60_400_000)], [None, None]);
     }
 
     #[test]

@@ -37,6 +37,13 @@ impl Platform {
         }
     }
 
+    /// Whether this platform runs kernels on GPUs, as all but [`Host`](Self::Host) do.
+    ///
+    /// Vulkan counts, though one of its devices may be a driver that runs on the CPU.
+    pub fn is_gpu(self) -> bool {
+        self != Self::Host
+    }
+
     /// A runtime's version number as people write it.
     pub(crate) fn spell_version(self, number: i32) -> String {
         match self {
@@ -60,37 +67,16 @@ impl Platform {
         )
     }
 
-    /// What the system shows of a platform's GPUs, whether its runtime works or not.
-    pub(crate) fn hardware(self) -> Option<Hardware> {
-        match self {
-            Self::Amd => Some(Hardware {
-                pci_vendor: "0x1002",
-                device_file: "dev/kfd",
-                install: "install ROCm 6 or 7, or set ROCM_PATH to where it is",
-                grant: "add your user to the `render` and `video` groups and log in again",
-                filters: &["HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"],
-            }),
-            Self::Nvidia => Some(Hardware {
-                pci_vendor: "0x10de",
-                device_file: "dev/nvidiactl",
-                install: "install NVIDIA's driver, for CUDA 12 or later",
-                grant: "give your user read and write access to /dev/nvidia*",
-                filters: &["CUDA_VISIBLE_DEVICES"],
-            }),
-            Self::Host | Self::Vulkan => None,
+    /// Refuses `hipMemAdvise` and `hipMemPrefetchAsync` where AMD's runtime has no code behind them.
+    #[allow(dead_code)]
+    pub(crate) fn check_memory_hints(self) -> Result<()> {
+        if cfg!(windows) && self == Self::Amd {
+            let message = "AMD's runtime for Windows has no hints or prefetches for unified memory; \
+                           leave the call out, or copy the data to a device buffer";
+            return Err(HipError::new(ErrorKind::Unsupported, message));
         }
+        Ok(())
     }
-}
-
-/// Where a vendor's GPUs show up, and the remedies for the usual troubles with them.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Hardware {
-    pub(crate) pci_vendor: &'static str,
-    pub(crate) device_file: &'static str,
-    pub(crate) install: &'static str,
-    pub(crate) grant: &'static str,
-    /// The variables that hide GPUs from the runtime.
-    pub(crate) filters: &'static [&'static str],
 }
 
 impl fmt::Display for Platform {
@@ -99,19 +85,18 @@ impl fmt::Display for Platform {
     }
 }
 
+/// Reads a value of `HIP_PLATFORM`, in any case. `hcc` and `nvcc` are hipcc's older names for `amd`
+/// and `nvidia`, which shells and job scripts still export.
 impl FromStr for Platform {
     type Err = HipError;
 
     fn from_str(name: &str) -> Result<Self> {
-        let known = Self::ALL.iter().copied();
-        known.clone().find(|platform| platform.name().eq_ignore_ascii_case(name.trim())).ok_or_else(
-            || {
-                let names: Vec<_> = known.map(Self::name).collect();
-                HipError::invalid(format!(
-                    "{name:?} is not a platform; use one of {}",
-                    names.join(", ")
-                ))
-            },
-        )
+        let current = Self::ALL.iter().map(|&platform| (platform.name(), platform));
+        let mut known = current.chain([("hcc", Self::Amd), ("nvcc", Self::Nvidia)]);
+        let found = known.find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
+        found.map(|(_, platform)| platform).ok_or_else(|| {
+            let names = Vec::from_iter(Self::ALL.iter().map(|platform| platform.name())).join(", ");
+            HipError::invalid(format!("{name:?} is not a platform; use one of {names}"))
+        })
     }
 }
