@@ -54,3 +54,7 @@ pub const HEADER: &str = include_str!("../include/hip_rand.h");
 pub mod prelude {
     pub use crate::{HipRng, Philox};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/random.md")]
+mod manual {}

@@ -29,7 +29,7 @@ use crate::philox::Philox;
 /// let stream = ctx.default_stream();
 /// let rng = HipRng::new(42, stream.clone())?;
 /// let mut word = stream.alloc_zeros::<u32>(1)?;
-/// let (graph, ()) = ctx.capture(|captured| rng.on(captured)?.fill_with_uniform(&mut word))?;
+/// let (graph, ()) = ctx.capture(|captured| rng.on_stream(captured)?.fill_with_uniform(&mut word))?;
 /// for expected in [0x9ceaf053, 0x77f5493b] {
 ///     graph.launch(&stream)?;
 ///     assert_eq!(stream.clone_dtoh(&word)?, [expected]);
@@ -92,7 +92,7 @@ impl HipRng {
     ///
     /// `InvalidInput` if the stream is of another device.
     #[doc(alias = "set_stream", alias = "hiprandSetStream")]
-    pub fn on(&self, stream: &Arc<HipStream>) -> Result<Self, HipError> {
+    pub fn on_stream(&self, stream: &Arc<HipStream>) -> Result<Self, HipError> {
         if stream.context() != self.stream.context() {
             let message =
                 format!("{self:?} cannot run on {stream:?}; make a generator for each device");

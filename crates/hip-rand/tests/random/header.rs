@@ -93,7 +93,7 @@ fn each_replay_reserves_new_words() -> Outcome {
     let rng = HipRng::new(8, stream.clone())?;
     let mut out = stream.alloc_zeros::<f32>(6)?;
     let (graph, ()) = ctx.capture(|captured| {
-        let start = rng.on(captured)?.reserve(6)?;
+        let start = rng.on_stream(captured)?.reserve(6)?;
         // SAFETY: the kernel writes an element for each thread.
         unsafe { captured.launch_builder(&function).arg(&mut out).arg(&start).launch(row(1, 6)) }
     })?;

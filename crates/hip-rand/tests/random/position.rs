@@ -15,8 +15,8 @@ fn replays_give_what_eager_calls_would() -> Outcome {
     let mut normals = stream.alloc_zeros::<f32>(5)?;
     let mut between = stream.alloc_zeros::<u32>(3)?;
     let (graph, ()) = ctx.capture(|captured| {
-        rng.on(captured)?.fill_with_uniform(&mut words)?;
-        rng.on(&captured.fork()?)?.fill_with_normal(&mut normals, 0.0, 1.0)
+        rng.on_stream(captured)?.fill_with_uniform(&mut words)?;
+        rng.on_stream(&captured.fork()?)?.fill_with_normal(&mut normals, 0.0, 1.0)
     })?;
     let mut place = Philox::new(9);
     assert_eq!(rng.state()?, place);
@@ -47,7 +47,7 @@ fn a_captured_seed_and_offset_are_set_by_each_replay() -> Outcome {
     let rng = HipRng::new(1, stream.clone())?;
     let mut words = stream.alloc_zeros::<u32>(3)?;
     let (graph, ()) = ctx.capture(|captured| {
-        let rng = rng.on(captured)?;
+        let rng = rng.on_stream(captured)?;
         rng.set_seed(2)?;
         rng.set_offset(5)?;
         rng.fill_with_uniform(&mut words)
@@ -71,7 +71,7 @@ fn a_second_stream_continues_after_the_first() -> Outcome {
     rng.fill_with_uniform(&mut early)?;
     let gate = hold(&first)?;
     rng.fill_with_uniform(&mut early)?;
-    rng.on(&second)?.fill_with_uniform(&mut late)?;
+    rng.on_stream(&second)?.fill_with_uniform(&mut late)?;
     assert!(!second.is_complete()?);
     drop(gate);
     assert_eq!(second.clone_dtoh(&late)?, uniform::<u32>(&mut at(4, 10), 6));
@@ -86,10 +86,10 @@ fn threads_and_replays_never_get_the_same_words() -> Outcome {
     let rng = HipRng::new(6, ctx.default_stream())?;
     let work = |replays: bool| {
         let stream = ctx.new_stream()?;
-        let rng = rng.on(&stream)?;
+        let rng = rng.on_stream(&stream)?;
         let mut words = stream.alloc_zeros::<u32>(LEN)?;
         let (graph, ()) =
-            ctx.capture(|captured| rng.on(captured)?.fill_with_uniform(&mut words))?;
+            ctx.capture(|captured| rng.on_stream(captured)?.fill_with_uniform(&mut words))?;
         let round = |_| {
             if replays { graph.launch(&stream) } else { rng.fill_with_uniform(&mut words) }?;
             stream.clone_dtoh(&words)
@@ -137,7 +137,7 @@ fn another_device_is_refused() -> Outcome {
     let ctx = needs!(hip);
     let Some(other) = ctx.second() else { skip!("needs two devices") };
     let rng = HipRng::new(1, ctx.default_stream())?;
-    assert_fails(rng.on(&other.default_stream()), ErrorKind::InvalidInput, &["each device"]);
+    assert_fails(rng.on_stream(&other.default_stream()), ErrorKind::InvalidInput, &["each device"]);
     let mut buffer = other.default_stream().alloc_zeros::<u32>(4)?;
     assert_fails(rng.fill_with_uniform(&mut buffer), ErrorKind::InvalidInput, &["peer"]);
     HipRng::new(1, other.default_stream())?.fill_with_uniform(&mut buffer)?;
