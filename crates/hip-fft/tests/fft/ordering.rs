@@ -1,0 +1,192 @@
+//! Plans with graphs, streams and threads, and how long they live.
+
+use hip_core::{DevicePtrMut, ErrorKind, HipContext, HipSlice, Platform};
+use hip_fft::FftDirection::Forward;
+use hip_fft::FftType::{D2Z, Z2Z};
+use hip_fft::HipFft;
+use hip_launch::prelude::*;
+use hip_suite::{Outcome, assert_fails, hold, is_slow, needs, row};
+
+use crate::direct::{C64, assert_close, noise, transform};
+
+/// A prime for which every library wants a work area, unless it fits a thread block.
+fn length() -> usize {
+    if is_slow() { 19 } else { 263 }
+}
+
+#[track_caller]
+fn assert_is_spectrum(data: &HipSlice<C64>, signal: &[C64]) -> Outcome {
+    let expected = transform(signal, &[signal.len()], Forward);
+    assert_close(&data.stream().clone_dtoh(data)?, &expected, 1e-13);
+    Ok(())
+}
+
+#[test]
+fn a_graph_keeps_its_plan_and_work_area() -> Outcome {
+    let ctx = needs_fft!();
+    let stream = ctx.default_stream();
+    let n = if is_slow() { 19 } else { 20_011 };
+    let plan = HipFft::plan_1d(n, Z2Z, 1, stream.clone())?;
+    let work_area_bytes = plan.work_area_bytes();
+    assert!(work_area_bytes > 0 || is_slow());
+    let mut input = stream.alloc_zeros(n)?;
+    let mut output = stream.alloc_zeros(n)?;
+    let (graph, ()) = ctx
+        .capture(|captured| plan.on_stream(captured)?.exec_z2z(&mut input, &mut output, Forward))?;
+
+    let signals = [noise(1, n), noise(2, n)];
+    let mut spectra = Vec::new();
+    for signal in &signals {
+        let mut data = stream.clone_htod(signal)?;
+        plan.exec_z2z_in_place(&mut data, Forward)?;
+        spectra.push(stream.clone_dtoh(&data)?);
+    }
+    drop(plan);
+    ctx.synchronize()?;
+    // This would get the work area, had that been freed.
+    let bystander = stream.alloc_zeros::<u8>(work_area_bytes)?;
+    for (signal, spectrum) in signals.iter().zip(spectra) {
+        stream.memcpy_htod(signal, &mut input)?;
+        graph.launch(&stream)?;
+        assert_close(&stream.clone_dtoh(&output)?, &spectrum, 1e-13);
+    }
+    assert!(stream.clone_dtoh(&bystander)?.iter().all(|&byte| byte == 0));
+    Ok(())
+}
+
+#[test]
+fn planning_is_refused_in_a_capture_which_carries_on() -> Outcome {
+    let ctx = needs_fft!();
+    let (_graph, ()) = ctx.capture(|captured| {
+        let refused = HipFft::plan_1d(8, Z2Z, 1, captured.clone());
+        assert_fails(refused, ErrorKind::Capture, &["before the capture"]);
+        captured.alloc_zeros::<u8>(1).map(drop)
+    })?;
+    Ok(())
+}
+
+#[test]
+fn planning_does_not_break_another_threads_capture() -> Outcome {
+    let ctx = needs_fft!();
+    let stream = ctx.default_stream();
+    let signal = noise(1, length());
+    let mut data = stream.clone_htod(&signal)?;
+    let mut mark = stream.alloc_zeros::<u32>(1)?;
+    let (graph, ()) = ctx.capture(|captured| {
+        let elsewhere = || {
+            HipFft::plan_1d(length(), Z2Z, 1, stream.clone())?.exec_z2z_in_place(&mut data, Forward)
+        };
+        std::thread::scope(|scope| scope.spawn(elsewhere).join().unwrap())?;
+        captured.fill(&mut mark, 7)
+    })?;
+    graph.launch(&stream)?;
+    assert_eq!(stream.clone_dtoh(&mark)?, [7]);
+    assert_is_spectrum(&data, &signal)
+}
+
+#[test]
+fn transforms_of_one_plan_take_turns_and_outlive_it() -> Outcome {
+    let ctx = needs_fft!();
+    let (first, second) = (ctx.new_stream()?, ctx.new_stream()?);
+    let plan = HipFft::plan_1d(length(), Z2Z, 1, first.clone())?;
+    let signal = noise(1, length());
+    let mut early = first.clone_htod(&signal)?;
+    let mut late = second.clone_htod(&signal)?;
+    // A driver may wait for the device when it first loads a kernel.
+    plan.exec_z2z_in_place(&mut first.alloc_zeros(length())?, Forward)?;
+    let gate = hold(&first)?;
+    plan.exec_z2z_in_place(&mut early, Forward)?;
+    plan.on_stream(&second)?.exec_z2z_in_place(&mut late, Forward)?;
+    drop(plan);
+    assert!(!second.is_complete()?);
+    drop(gate);
+    assert_is_spectrum(&early, &signal)?;
+    assert_is_spectrum(&late, &signal)
+}
+
+#[test]
+fn threads_share_a_plan_with_short_lived_streams_and_graphs() -> Outcome {
+    let ctx = needs_fft!();
+    let plan = HipFft::plan_1d(length(), Z2Z, 1, ctx.default_stream())?;
+    let work = |seed: u64| -> Outcome {
+        let signal = noise(seed, length());
+        let expected = transform(&signal, &[length()], Forward);
+        for round in 0..if is_slow() { 2 } else { 30 } {
+            let stream = ctx.new_stream()?;
+            let mut data = stream.clone_htod(&signal)?;
+            let mut run = |on: &_| plan.on_stream(on)?.exec_z2z_in_place(&mut data, Forward);
+            if round % 2 == 0 { run(&stream) } else { ctx.capture(run)?.0.launch(&stream) }?;
+            assert_close(&stream.clone_dtoh(&data)?, &expected, 1e-13);
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let threads = [1, 2, 3, 4].map(|seed| scope.spawn(move || work(seed)));
+        threads.into_iter().try_for_each(|thread| thread.join().unwrap())
+    })
+}
+
+#[test]
+fn the_work_area_comes_from_the_allocator_and_goes_back() -> Outcome {
+    let ctx = needs_fft!();
+    let before = ctx.memory_stats().live_bytes;
+    let n = if is_slow() { 2053 } else { 20_011 };
+    let plan = HipFft::plan_1d(n, D2Z, 1, ctx.default_stream())?;
+    assert!(plan.work_area_bytes() > 0);
+    assert!(ctx.memory_stats().live_bytes >= before + plan.work_area_bytes());
+    drop(plan);
+    assert_eq!(ctx.memory_stats().live_bytes, before);
+    Ok(())
+}
+
+#[test]
+fn a_faulted_device_is_reported_as_such() -> Outcome {
+    let ctx = needs!(host);
+    let stream = ctx.default_stream();
+    let plan = HipFft::plan_1d(4, Z2Z, 1, stream.clone())?;
+    let mut data = stream.alloc_zeros(4)?;
+    let module = ctx.compile(r#"extern "C" __global__ void trap() { __builtin_trap(); }"#)?;
+    // SAFETY: the kernel touches no memory.
+    unsafe { stream.launch_builder(&module.load_function("trap")?).launch(row(1, 1)) }?;
+    assert!(stream.synchronize().is_err());
+    assert_fails(plan.exec_z2z_in_place(&mut data, Forward), ErrorKind::DeviceFault, &["Z2Z of 4"]);
+    ctx.abandon();
+    Ok(())
+}
+
+/// There a buffer of an odd number of reals starts at half a complex element.
+#[test]
+fn odd_real_buffers_work_in_the_checking_mode() -> Outcome {
+    let ctx = needs!(host, |builder| builder.checking(true));
+    let stream = ctx.default_stream();
+    let mut signal = stream.clone_htod(&[1.0f64; 5])?;
+    assert_eq!(signal.write_access().ptr().addr() % 16, 8);
+    let mut spectrum = stream.alloc_zeros(3)?;
+    HipFft::plan_1d(5, D2Z, 1, stream.clone())?.exec_d2z(&mut signal, &mut spectrum)?;
+    assert_close(&stream.clone_dtoh(&spectrum)?, &[5.0, 0.0, 0.0].map(C64::from), 1e-13);
+    Ok(())
+}
+
+#[test]
+fn the_library_is_described() -> Outcome {
+    let ctx = needs_fft!();
+    let description = hip_fft::describe(&ctx)?;
+    println!("{description}");
+    let start = match ctx.platform() {
+        Platform::Amd => "hipFFT 1.",
+        Platform::Nvidia => "cuFFT 1",
+        _ => "rustfft",
+    };
+    assert!(description.starts_with(start), "{description}");
+    Ok(())
+}
+
+#[test]
+fn a_runtime_of_the_callers_own_gets_no_library() -> Outcome {
+    let ctx = needs!(host);
+    // SAFETY: the table is the host's own.
+    let runtime = unsafe { hip_core::Runtime::from_table(Platform::Host, ctx.runtime().table()) };
+    let stream = HipContext::on_runtime(runtime, ctx.ordinal())?.default_stream();
+    assert_fails(HipFft::plan_1d(4, Z2Z, 1, stream), ErrorKind::Unsupported, &["from_table"]);
+    Ok(())
+}
