@@ -32,7 +32,7 @@ fn compiles_every_kernel(target: &str) -> Outcome {
         let code = compile(target, source)?;
         assert_eq!((code.kernels(), code.targets(), code.log()), (vec![*name], vec![target], ""));
     }
-    assert_eq!(compile(target, LANGUAGE)?.kernels().len(), 8);
+    assert_eq!(compile(target, LANGUAGE)?.kernels().len(), 15);
     Ok(())
 }
 

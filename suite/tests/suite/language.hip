@@ -1,19 +1,32 @@
-// Each kernel checks one part of the language, and leaves the line of a failed check in `failed`.
+// Everything that the manual calls portable in HIP source. Each kernel checks one part, and
+// leaves the line of a failed check in `failed`.
+#include <algorithm>
+#include <array>
 #include <assert.h>
 #include <cfloat>
 #include <climits>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 #include <float.h>
 #include <hip/hip_bf16.h>
+#include <hip/hip_bfloat16.h>
+#include <hip/hip_complex.h>
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_fp16.h>
+#include <hip/hip_fp8.h>
+#include <hip/hip_math_constants.h>
 #include <hip/hip_runtime.h>
+#include <limits>
 #include <limits.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <type_traits>
+#include <utility>
 
 namespace cg = cooperative_groups;
 
@@ -117,4 +130,93 @@ PART(clocks) {
     const long long before = clock64();
     __syncthreads();
     CHECK(clock64() >= before);
+}
+
+PART(vectors) {
+    const short4 v = (make_short4(one, 2, 3, 4) << make_short4(1, 1, 1, 1)) % make_short4(5, 5, 5, 5);
+    CHECK(v == make_short4(2, 4, 1, 3) && v != make_short4(2, 4, 1, 0) && (-v).w == -3 && (~v).x == -3);
+    double4 wide = make_double4(one, 2, 3, 4) / 2.0;
+    ++wide;
+    CHECK(wide.x == 1.5 && (2 * make_longlong2(one, 3)).y == 6 && (make_uchar2(6, one) & make_uchar2(3, 3)).x == 2);
+    CHECK(amd_mixed_dot(make_char4(one, -2, 3, 4), make_char4(5, 6, 7, 8), 100, false) == 146);
+    CHECK(amd_mixed_dot(make_short2(32767, one), make_short2(32767, 1), INT_MAX, true) == INT_MAX);
+    CHECK(amd_mixed_dot(__floats2half2_rn(one, 2), __floats2half2_rn(3, 4), 0.5f, false) == 11.5f);
+}
+
+PART(complex_numbers) {
+    const hipFloatComplex a = make_hipFloatComplex(3 * one, 4), square = hipCmulf(a, a);
+    CHECK(hipCrealf(square) == -7 && hipCimagf(square) == 24 && hipCsqabsf(hipConjf(a)) == 25);
+    NEAR(hipCabsf(a), 5); NEAR(hipCdivf(square, a).y, 4);
+    const hipDoubleComplex b = hipComplexFloatToDouble(a);
+    CHECK(hipCfma(b, b, hipCsub(hipCadd(b, b), b)).y == 28);
+    NEAR(HIP_PI_F * one, 2 * HIP_PIO2); NEAR(HIP_L2E * HIP_LN2_F, one);
+    CHECK(HIP_INF_F > HIP_MAX_NORMAL_F * one && isnan(HIP_NAN_F));
+}
+
+PART(narrow_floats) {
+    const hip_bfloat16 old(257.0f * one), cut(259.0f * one, hip_bfloat16::truncate);
+    CHECK(float(old + old) == 512 && float(cut) == 258 && old.data == 0x4380 && old < cut);
+    const __half2 a = __floats2half2_rn(one, 2), b = __floats2half2_rn(one, 3);
+    CHECK(!__hbne2(a, b) && a != b && !(a == b) && __high2float(::__hmax2(a, b)) == 3 && __low2float(__half2(0)) == 0);
+    CHECK(__half2float(hsqrt(9.0f * one)) == 3 && __high2float(__shfl_xor(b, 1)) == 3);
+    const __hip_bfloat162 both = __floats2bfloat162_rn(threadIdx.x, one);
+    CHECK(__low2float(__shfl_xor(both, 1)) == (threadIdx.x ^ 1) && __bfloat162int_rz(__float2bfloat16(-2.75f * one)) == -2);
+    CHECK(float(__hip_fp8_e4m3_fnuz(2.99f * one)) == 3 && float(__hip_fp8_e5m2_fnuz(1e9f * one)) == 57344);
+    const float2 pair = __hip_fp8x2_e4m3_fnuz(make_float2(one, -0.3f));
+    CHECK(pair.x == 1 && pair.y == -0.3125f);
+    CHECK(__hip_cvt_float_to_fp8(300.0f * one, __HIP_NOSAT, __HIP_E4M3_FNUZ) == 0x80);
+}
+
+__device__ __half table[2];
+__managed__ int managed = 5;
+
+PART(narrow_memory) {
+    __shared__ unsigned words[4];
+    if (threadIdx.x < 4) words[threadIdx.x] = 0;
+    __syncthreads();
+    __half* halves = (__half*)words;
+    unsigned short* shorts = (unsigned short*)words;
+    atomicAdd(&halves[1], __float2half(one));
+    atomicAdd((__hip_bfloat16*)&shorts[2], __float2bfloat16(one));
+    atomicCAS(&shorts[3], (unsigned short)0, (unsigned short)7);
+    atomicAdd((__half2*)&words[2], __floats2half2_rn(one, 2));
+    atomicAdd((__hip_bfloat162*)&words[3], __floats2bfloat162_rn(one, 2));
+    __syncthreads();
+    CHECK(words[0] == 0x58000000 && words[1] == 0x00074300 && words[2] == 0x5c005800 && words[3] == 0x43804300);
+    CHECK(__half2float(__ldg(&table[one])) == 0 && managed == 5);
+}
+
+struct Padded { char first; int second; };
+
+PART(c_library) {
+    constexpr float lowest = -INFINITY;
+    static_assert(offsetof(Padded, second) == 4 && sizeof(int_least16_t) == 2 && sizeof(intmax_t) == 8, "");
+    static_assert(LONG_MAX > CHAR_MAX && ULONG_MAX > LONG_MAX && INTPTR_MAX == PTRDIFF_MAX && UINT8_C(1) == 1, "");
+    static_assert(FLT_MANT_DIG == 24 && DBL_MAX_EXP == 1024 && FLT_TRUE_MIN < FLT_MIN && EOF < 0, "");
+    CHECK(failed != NULL && lowest == -HUGE_VALF && (uint_fast32_t)one == 1);
+    CHECK(fpclassify(1e-40 * one) == FP_NORMAL && fpclassify(0.0f * one) == FP_ZERO && std::isnormal(1.0f * one));
+    CHECK(isgreater(2.0f, 1.0f * one) && isunordered(NAN, 1.0f * one));
+}
+
+PART(cxx_library) {
+    static_assert(std::is_same_v<std::make_unsigned_t<long long>, unsigned long long> && std::is_signed_v<float>, "");
+    static_assert(std::is_same_v<std::decay_t<const int (&)[2]>, const int*> && std::is_integral_v<const short>, "");
+    static_assert(std::is_same_v<std::common_type_t<char, int, float>, float> && !std::is_unsigned_v<Padded>, "");
+    static_assert(std::is_trivially_copyable_v<Padded> && std::is_pointer_v<int* const> && std::is_rvalue_reference_v<int&&>, "");
+    static_assert(std::conditional_t<std::is_convertible_v<int, float>, std::true_type, void>::value, "");
+    static_assert(std::numeric_limits<int64_t>::min() == INT64_MIN && std::numeric_limits<uint8_t>::max() == 255, "");
+    static_assert(std::numeric_limits<int>::digits10 == 9 && std::numeric_limits<bool>::digits == 1, "");
+    static_assert(std::numeric_limits<double>::infinity() > DBL_MAX && std::make_index_sequence<11>::size() == 11, "");
+    std::array<int, 3> three = {{one, 2, 3}};
+    std::swap(three[0], three[2]);
+    CHECK(three[0] == 3 && std::make_pair(one, 2.5f).second == 2.5f && std::min(one, 0) == 0 && std::clamp(9, 0, one) == 1);
+    CHECK(std::numeric_limits<float>::lowest() == -FLT_MAX * one && std::to_integer<int>(std::byte(one) << 2) == 4);
+}
+
+// NVIDIA keeps CUDA's meanings of these, as hipcc does there.
+PART(as_on_amd) {
+#ifndef __HIP_PLATFORM_NVIDIA__
+    static_assert(alignof(double4) == 32, "");
+    CHECK(min(-one, 1u) == -1 && max(-one, 1u) == 1 && min(size_t(5), -one) < 0 && isnan(__saturatef(NAN * one)));
+#endif
 }

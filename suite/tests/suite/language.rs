@@ -26,7 +26,7 @@ fn check_language(ctx: &Fixture) -> Outcome {
                 .map(|line| SOURCE.lines().nth(line as usize - 1)),
         );
     }
-    assert_eq!((module.hsaco().kernels().len(), failures), (8, vec![]));
+    assert_eq!((module.hsaco().kernels().len(), failures), (15, vec![]));
     Ok(())
 }
 

@@ -1,1 +1,6 @@
-// The prelude has this already.
+// `printf` is built in, and a kernel has no files.
+#pragma once
+
+#include <stddef.h>
+
+#define EOF (-1)

@@ -1,1 +1,2 @@
-// The prelude has this already.
+// `memcpy` and `memset` are built in.
+#include <stddef.h>

@@ -1,10 +1,18 @@
-// What hiprtc lacks, or has in only one of ROCm 6 and 7.
+// What hiprtc lacks, or has in only some releases.
 #pragma once
 
+#define HIP_RS_AMD 1
 #define HIP_RS_BEGIN_DEVICE_CODE _Pragma("clang force_cuda_host_device begin")
 #define HIP_RS_END_DEVICE_CODE _Pragma("clang force_cuda_host_device end")
 
+// From HIP 7 on, HIP source can use the machine's C++ library, and then our stand-ins pass on to it.
+// Before that, hiprtc declares parts of `std` itself.
+#if HIP_VERSION_MAJOR >= 7 && __has_include(<version>) && !defined(__HIP_RS_CUDA__)
+#define HIP_RS_SYSTEM_CXX 1
+#endif
+
 #include <assert.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #ifndef INFINITY
@@ -13,16 +21,33 @@
 #ifndef NAN
 #define NAN (__builtin_nanf(""))
 #endif
+// A module's variables are reached through the runtime, whether they are managed or not.
+#ifndef __managed__
+#define __managed__ __device__
+#endif
 
 HIP_RS_BEGIN_DEVICE_CODE
-#include <hip_rs/base.h>
-HIP_RS_END_DEVICE_CODE
 
-// Templates, so that the compiler's own win where it has them.
-template <class = void> __device__ inline void __trap() { __builtin_trap(); }
+#include <hip_rs/base.h>
+
+HIP_RS_FALLBACK void __trap() { __builtin_trap(); }
 
 // A wave's lanes run in step, so only the compiler must be kept from moving accesses across this.
-template <class = void> __device__ inline void __syncwarp(unsigned long long = ~0ull) {
+HIP_RS_FALLBACK void __syncwarp(unsigned long long = ~0ull) {
     __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "wavefront");
     __builtin_amdgcn_wave_barrier();
 }
+
+HIP_RS_FALLBACK unsigned short atomicCAS(unsigned short* address, unsigned short expected, unsigned short value) {
+    __hip_atomic_compare_exchange_strong(address, &expected, value, __ATOMIC_RELAXED, __ATOMIC_RELAXED,
+                                         __HIP_MEMORY_SCOPE_AGENT);
+    return expected;
+}
+
+template <class T> inline T __ldg(const T* address) { return *address; }
+
+HIP_RS_END_DEVICE_CODE
+
+#ifndef __HIP_RS_CUDA__
+#include <hip_rs/half.h>
+#endif

@@ -1,4 +1,4 @@
-// hiprtc has cooperative groups built in.
-#ifndef HIP_INCLUDE_HIP_AMD_DETAIL_HIP_COOPERATIVE_GROUPS_H
+// hiprtc has HIP's cooperative groups built in.
+#ifndef HIP_RS_AMD
 #include <hip_rs/groups.h>
 #endif

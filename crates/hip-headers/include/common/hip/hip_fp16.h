@@ -1,1 +1,1 @@
-// The prelude has this already.
+#include <hip_rs/half.h>

@@ -1,7 +1,27 @@
 // Cooperative groups: the block, tiles of a wave, the active lanes, and the grid.
 #pragma once
 
+#include <hip_rs/lanes.h>
+
 namespace cooperative_groups {
+
+namespace detail {
+
+// In CUDA source a group lies within a warp of 32, even on a wave of 64.
+#ifdef __HIP_RS_CUDA__
+typedef unsigned Mask;
+inline unsigned warp_size() { return 32; }
+#else
+typedef hip_rs::u64 Mask;
+inline unsigned warp_size() { return hip_rs::wave_size(); }
+#endif
+
+inline hip_rs::u64 tile_lanes(unsigned size) {
+    assert(size > 0 && !(size & (size - 1)) && size <= warp_size());
+    return ~0ull >> (64 - size) << (hip_rs::own_lane() & -size);
+}
+
+}
 
 class thread_block {
 public:
@@ -9,10 +29,10 @@ public:
     static unsigned thread_rank() { return hip_rs::thread_rank(); }
     static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
     static unsigned num_threads() { return size(); }
-    static dim3 group_index() { return blockIdx; }
-    static dim3 thread_index() { return threadIdx; }
-    static dim3 group_dim() { return blockDim; }
-    static dim3 dim_threads() { return blockDim; }
+    static dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
+    static dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
+    static dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
+    static dim3 dim_threads() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
     static bool is_valid() { return true; }
 };
 
@@ -28,7 +48,9 @@ public:
     }
     static unsigned size() { return num_blocks() * thread_block::size(); }
     static unsigned num_threads() { return size(); }
-    static dim3 group_dim() { return gridDim; }
+    static dim3 group_dim() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
+    static dim3 dim_blocks() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
+    static dim3 block_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
     static bool is_valid() { return hip_rs::is_cooperative(); }
 };
 
@@ -56,11 +78,13 @@ protected:
 public:
     explicit coalesced_group(u64 lanes) : lanes(lanes) {}
 
-    void sync(HIP_RS_LINE) const { hip_rs::vote(lanes, true, line); }
-    unsigned thread_rank() const { return __popcll(lanes & __lanemask_lt()); }
+    void sync(HIP_RS_LINE) const { hip_rs::sync_lanes(lanes, line); }
+    unsigned thread_rank() const { return __popcll(lanes & ((1ull << hip_rs::own_lane()) - 1)); }
     unsigned size() const { return __popcll(lanes); }
     unsigned num_threads() const { return size(); }
     static bool is_valid() { return true; }
+    static unsigned meta_group_rank() { return 0; }
+    static unsigned meta_group_size() { return 1; }
 
     template <class T> T shfl(T value, unsigned rank, HIP_RS_LINE) const {
         return hip_rs::read_lane(lanes, value, lane_of(rank % size()), line);
@@ -71,32 +95,29 @@ public:
     template <class T> T shfl_down(T value, unsigned delta, HIP_RS_LINE) const {
         return shfl(value, thread_rank() + (delta < size() - thread_rank() ? delta : 0), line);
     }
-    u64 ballot(int yes, HIP_RS_LINE) const { return by_rank(hip_rs::vote(lanes, yes, line)); }
+    detail::Mask ballot(int yes, HIP_RS_LINE) const { return by_rank(hip_rs::vote(lanes, yes, line)); }
     int any(int yes, HIP_RS_LINE) const { return hip_rs::vote(lanes, yes, line) != 0; }
     int all(int yes, HIP_RS_LINE) const { return hip_rs::vote(lanes, !yes, line) == 0; }
-    template <class T> u64 match_any(T value, HIP_RS_LINE) const {
+    template <class T> detail::Mask match_any(T value, HIP_RS_LINE) const {
         return by_rank(hip_rs::lanes_with(lanes, value, line));
     }
-    template <class T> u64 match_all(T value, int& are_equal, HIP_RS_LINE) const {
+    template <class T> detail::Mask match_all(T value, int& are_equal, HIP_RS_LINE) const {
         const u64 equal = hip_rs::lanes_with(lanes, value, line);
         are_equal = equal == lanes;
         return are_equal ? by_rank(equal) : 0;
     }
 
+    // The lanes of this group that give the same label.
+    template <class T> coalesced_group with_label(T label, HIP_RS_LINE) const {
+        return coalesced_group(hip_rs::lanes_with(lanes, label, line));
+    }
+
     friend class thread_group;
 };
 
-namespace detail {
-
-inline hip_rs::u64 tile_lanes(unsigned size) {
-    assert(size > 0 && !(size & (size - 1)) && size <= (unsigned)warpSize);
-    return ~0ull >> (64 - size) << (__lane_id() & -size);
-}
-
-}
-
 template <unsigned Size, class Parent = void> class thread_block_tile : public coalesced_group {
-    static_assert(Size && !(Size & (Size - 1)) && Size <= 64, "a tile's size is a power of two, at most 64");
+    static_assert(Size && !(Size & (Size - 1)) && Size <= 8 * sizeof(detail::Mask),
+                  "a tile's size is a power of two, at most that of a warp");
     unsigned rank_in_parent, count_in_parent;
 
 public:
@@ -111,6 +132,20 @@ public:
     unsigned meta_group_rank() const { return rank_in_parent; }
     unsigned meta_group_size() const { return count_in_parent; }
 
+    // A tile's lanes lie side by side, so a rank's lane needs no search.
+    static unsigned thread_rank() { return hip_rs::own_lane() & (Size - 1); }
+    template <class T> T shfl(T value, unsigned rank, HIP_RS_LINE) const {
+        return hip_rs::read_lane(lanes, value, (hip_rs::own_lane() & -Size) | rank % Size, line);
+    }
+    template <class T> T shfl_up(T value, unsigned delta, HIP_RS_LINE) const {
+        return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0), line);
+    }
+    template <class T> T shfl_down(T value, unsigned delta, HIP_RS_LINE) const {
+        return shfl(value, thread_rank() + (delta < Size - thread_rank() ? delta : 0), line);
+    }
+    detail::Mask ballot(int yes, HIP_RS_LINE) const {
+        return hip_rs::vote(lanes, yes, line) >> (hip_rs::own_lane() & -Size);
+    }
     template <class T> T shfl_xor(T value, unsigned bits, HIP_RS_LINE) const {
         return shfl(value, thread_rank() ^ bits, line);
     }
@@ -143,7 +178,10 @@ public:
 
 inline thread_block this_thread_block() { return {}; }
 inline grid_group this_grid() { return {}; }
-inline coalesced_group coalesced_threads(HIP_RS_LINE) { return coalesced_group(hip_rs::vote(hip_rs::active_lanes, true, line)); }
+inline thread_block_tile<1> this_thread() { return {thread_block::thread_rank(), thread_block::size()}; }
+inline coalesced_group coalesced_threads(HIP_RS_LINE) {
+    return coalesced_group(hip_rs::vote(hip_rs::active_lanes, true, line) & detail::tile_lanes(detail::warp_size()));
+}
 
 template <unsigned Size, class Parent>
 inline thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
@@ -151,6 +189,16 @@ inline thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
 }
 inline thread_group tiled_partition(const thread_block&, unsigned size) {
     return coalesced_group(detail::tile_lanes(size));
+}
+template <class T> inline coalesced_group labeled_partition(const coalesced_group& group, T label, HIP_RS_LINE) {
+    return group.with_label(label, line);
+}
+inline coalesced_group binary_partition(const coalesced_group& group, bool side, HIP_RS_LINE) {
+    return group.with_label((int)side, line);
+}
+
+template <class Group, class F, class... A> inline void invoke_one(const Group& group, F f, A... arguments) {
+    if (group.thread_rank() == 0) f(arguments...);
 }
 
 template <class Group> inline void sync(const Group& group, HIP_RS_LINE) { group.sync(line); }

@@ -1,46 +1,49 @@
-// `__half`, which only hiprtc has built in.
+// `__half`: hiprtc's own, the CUDA toolkit's where that is in use, and otherwise ours.
 #pragma once
 
-#include <hip_rs/narrow.h>
-
-struct __half_raw { unsigned short x; };
-
-namespace hip_rs {
-
-struct Half {
-    typedef __half_raw Raw;
-
-    static float widen(unsigned short bits) {
-#ifdef __CUDACC_RTC__
-        float result;
-        asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(bits));
-        return result;
-#else
-        unsigned magnitude = bits & 0x7fff;
-        float result = magnitude >= 0x7c00  ? __uint_as_float(magnitude << 13 | 0x7f800000)
-                       : magnitude >= 0x400 ? __uint_as_float((magnitude << 13) + (112 << 23))
-                                            : magnitude / 16777216.0f;
-        return __uint_as_float(__float_as_uint(result) | (bits & 0x8000u) << 16);
+#ifdef __HIP_RS_TOOLKIT_HALVES__
+#include <cuda_fp16.h>
 #endif
-    }
 
-    static unsigned short narrow(float x) {
-#ifdef __CUDACC_RTC__
-        unsigned short bits;
-        asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
-        return bits;
+HIP_RS_BEGIN_DEVICE_CODE
+
+#include <hip_rs/narrow/conversions.h>
+#include <hip_rs/narrow/functions.h>
+
+#if !defined(HIP_RS_AMD) && !defined(__HIP_RS_TOOLKIT_HALVES__)
+#include <hip_rs/narrow/classes.h>
+#if defined(__CUDA_NO_HALF_OPERATORS__) || defined(__HIP_NO_HALF_OPERATORS__)
+#define HIP_RS_HALF_BASE NoOperators
 #else
-        unsigned sign = __float_as_uint(x) >> 16 & 0x8000, bits = __float_as_uint(x) & 0x7fffffff;
-        if (bits > 0x7f800000) return sign | 0x7e00;
-        if (bits >= 0x47800000) return sign | 0x7c00;
-        if (bits < 0x38800000) return sign | (unsigned)rintf(fabsf(x) * 16777216.0f);
-        return sign | (bits - (112 << 23) + 0xfff + (bits >> 13 & 1)) >> 13;
+#define HIP_RS_HALF_BASE OneOperators
 #endif
-    }
-};
+#if defined(__CUDA_NO_HALF2_OPERATORS__) || defined(__HIP_NO_HALF_OPERATORS__)
+#define HIP_RS_HALF2_BASE NoOperators
+#else
+#define HIP_RS_HALF2_BASE PairOperators
+#endif
+HIP_RS_NARROW_CLASSES(Half, __half, __half2, HIP_RS_HALF_BASE, HIP_RS_HALF2_BASE)
+typedef __half half;
+typedef __half2 half2;
+#endif
 
-}
+HIP_RS_NARROW_KIND(Half, __half, __half2)
+HIP_RS_NARROW_CONVERSIONS(half, __half, __half2)
 
-typedef hip_rs::Narrow<hip_rs::Half> __half, half;
-typedef hip_rs::NarrowPair<hip_rs::Half> __half2, half2;
-HIP_RS_NARROW_CONVERSIONS(hip_rs::Half, half)
+// Given a plain number, a function of 16-bit floats means the one of halves.
+#define HIP_RS_FUNCTION(name, function) \
+    template <class T, class = hip_rs::if_number<T>> inline __half h##name(T x) { return h##name(__float2half(x)); }
+HIP_RS_EACH_FUNCTION(HIP_RS_FUNCTION)
+#undef HIP_RS_FUNCTION
+
+HIP_RS_END_DEVICE_CODE
+
+#ifndef HIPRT_INF_FP16
+#define HIPRT_INF_FP16 __ushort_as_half(0x7c00)
+#define HIPRT_MAX_NORMAL_FP16 __ushort_as_half(0x7bff)
+#define HIPRT_MIN_DENORM_FP16 __ushort_as_half(0x0001)
+#define HIPRT_NAN_FP16 __ushort_as_half(0x7fff)
+#define HIPRT_NEG_ZERO_FP16 __ushort_as_half(0x8000)
+#define HIPRT_ONE_FP16 __ushort_as_half(0x3c00)
+#define HIPRT_ZERO_FP16 __ushort_as_half(0x0000)
+#endif

@@ -1,12 +1,28 @@
 // Integer intrinsics, and casts that keep the bits.
 #pragma once
 
-inline unsigned __popc(unsigned x) { return __builtin_popcount(x); }
-inline unsigned __popcll(hip_rs::u64 x) { return __builtin_popcountll(x); }
+namespace hip_rs {
+#ifdef __HIP_RS_CUDA__
+typedef int BitCount;
+#else
+typedef unsigned BitCount;
+#endif
+}
+
+inline hip_rs::BitCount __popc(unsigned x) { return __builtin_popcount(x); }
+inline hip_rs::BitCount __popcll(hip_rs::u64 x) { return __builtin_popcountll(x); }
 inline int __clz(int x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(long long x) { return x ? __builtin_clzll(x) : 64; }
-inline unsigned __ffs(int x) { return __builtin_ffs(x); }
-inline unsigned __ffsll(long long x) { return __builtin_ffsll(x); }
+inline hip_rs::BitCount __ffs(int x) { return __builtin_ffs(x); }
+inline hip_rs::BitCount __ffsll(long long x) { return __builtin_ffsll(x); }
+
+// The place of the `offset`th set bit from `base` on, upwards or downwards. All ones if there is none.
+HIP_RS_FALLBACK unsigned __fns(unsigned mask, unsigned base, int offset) {
+    if (offset == 0) return mask >> base & 1 ? base : ~0u;
+    for (const int step = offset < 0 ? -1 : 1; base < 32; base += step)
+        if (mask >> base & 1 && (offset -= step) == 0) return base;
+    return ~0u;
+}
 
 inline hip_rs::u64 __brevll(hip_rs::u64 x) {
     x = (x & 0x5555555555555555) << 1 | (x >> 1 & 0x5555555555555555);

@@ -4,4 +4,7 @@
 #include <hip_rs/atomic.h>
 #include <hip_rs/bits.h>
 #include <hip_rs/maths.h>
-#include <hip_rs/half.h>
+
+#ifndef __HIP_RS_CUDA__
+#include <hip_rs/hip_built_ins.h>
+#endif

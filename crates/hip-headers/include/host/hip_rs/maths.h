@@ -22,6 +22,7 @@ template <class Result> struct if_float<float, Result> { typedef Result type; };
 #define HIP_RS_X_INT_OUT(T) (T x, int* y)
 #define HIP_RS_XY_INT_OUT(T) (T x, T y, int* z)
 #define HIP_RS_X_TWO_OUT(T) (T x, T* y, T* z)
+#define HIP_RS_XL(T) (T x, long y)
 #define HIP_RS_NX(T) (int x, T y)
 #define HIP_RS_UNARY(name) HIP_RS_LIBM(double, float, name, HIP_RS_X, (x))
 #define HIP_RS_BINARY(name) HIP_RS_LIBM(double, float, name, HIP_RS_XY, (x, y))
@@ -40,6 +41,7 @@ HIP_RS_BINARY(pow) HIP_RS_BINARY(remainder)
 HIP_RS_LIBM(double, float, fma, HIP_RS_XYZ, (x, y, z))
 HIP_RS_LIBM(double, float, ldexp, HIP_RS_XN, (x, y))
 HIP_RS_LIBM(double, float, scalbn, HIP_RS_XN, (x, y))
+HIP_RS_LIBM(double, float, scalbln, HIP_RS_XL, (x, y))
 HIP_RS_LIBM(double, float, jn, HIP_RS_NX, (x, y))
 HIP_RS_LIBM(double, float, yn, HIP_RS_NX, (x, y))
 HIP_RS_LIBM(double, float, modf, HIP_RS_X_OUT, (x, y))
@@ -68,13 +70,28 @@ template <class T> inline bool isinf(T x) { return __builtin_isinf(x + 0.0f); }
 template <class T> inline bool isfinite(T x) { return __builtin_isfinite(x + 0.0f); }
 template <class T> inline bool signbit(T x) { return __builtin_signbit(x * 1.0f); }
 
+namespace hip_rs {
+
+// HIP compares a signed integer with an unsigned one by value. CUDA, like C, first makes both unsigned.
+template <class A, class B, bool = __is_class(A) || __is_class(B)> struct by_value { static constexpr bool holds = false; };
+#ifndef __HIP_RS_CUDA__
+template <class A, class B> struct by_value<A, B, false> {
+    static constexpr bool holds = decltype(A() + B())(-1) > 0 && (decltype(+A())(-1) < 0 || decltype(+B())(-1) < 0);
+};
+#endif
+
+template <class A, class B, class T = decltype(A() + B())>
+using Least = typename choose<by_value<A, B>::holds, long long, T>::type;
+
+}
+
 // As on a GPU, a NaN loses to a number.
-template <class A, class B> constexpr auto min(A a, B b) -> decltype(a * 1.0, b * 1.0, a + b) {
-    typedef decltype(a + b) T;
+template <class A, class B> constexpr auto min(A a, B b) -> decltype(a * 1.0, b * 1.0, hip_rs::Least<A, B>()) {
+    typedef typename hip_rs::choose<hip_rs::by_value<A, B>::holds, __int128, decltype(a + b)>::type T;
     return T(b) < T(a) || a != a ? T(b) : T(a);
 }
 template <class A, class B> constexpr auto max(A a, B b) -> decltype(a * 1.0, b * 1.0, a + b) {
-    typedef decltype(a + b) T;
+    typedef typename hip_rs::choose<hip_rs::by_value<A, B>::holds, __int128, decltype(a + b)>::type T;
     return T(a) < T(b) || a != a ? T(b) : T(a);
 }
 inline unsigned umin(unsigned a, unsigned b) { return a < b ? a : b; }
@@ -171,7 +188,12 @@ HIP_RS_FAST(logf) HIP_RS_FAST(log2f) HIP_RS_FAST(log10f)
 inline float __powf(float x, float y) { return powf(x, y); }
 inline float __fdividef(float x, float y) { return x / y; }
 inline void __sincosf(float x, float* s, float* c) { sincosf(x, s, c); }
+// Of a NaN, CUDA's gives 0 and HIP's the NaN.
+#ifdef __HIP_RS_CUDA__
 inline float __saturatef(float x) { return x > 0 ? x < 1 ? x : 1 : 0; }
+#else
+inline float __saturatef(float x) { return x < 0 ? 0 : x > 1 ? 1 : x; }
+#endif
 inline float __frsqrt_rn(float x) { return rsqrtf(x); }
 inline float __fmaf_rn(float x, float y, float z) { return fmaf(x, y, z); }
 inline double __fma_rn(double x, double y, double z) { return fma(x, y, z); }

@@ -67,8 +67,5 @@ template <class To, class From> inline To bit_cast(From from) {
 #include "vector.h"
 #include "fiber.h"
 #include "wave.h"
-#include "atomic.h"
-#include "bits.h"
-#include "maths.h"
-#include <hip_rs/half.h>
+#include <hip_rs/library.h>
 #include "system.h"

@@ -3,30 +3,36 @@
 
 template <class T, unsigned N> struct HIP_vector_type;
 
+#define HIP_RS_VECTOR_MEMBERS                                             \
+    typedef T value_type;                                                 \
+    HIP_vector_type() = default;                                          \
+    T& operator[](size_t index) { return ((T*)this)[index]; }             \
+    const T& operator[](size_t index) const { return ((const T*)this)[index]; }
+
 template <class T> struct HIP_vector_type<T, 1> {
     T x;
-    HIP_vector_type() = default;
+    HIP_RS_VECTOR_MEMBERS
     constexpr HIP_vector_type(T x) : x(x) {}
 };
 
 template <class T> struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
     T x, y;
-    HIP_vector_type() = default;
+    HIP_RS_VECTOR_MEMBERS
     constexpr explicit HIP_vector_type(T all) : x(all), y(all) {}
     template <class X, class Y> constexpr HIP_vector_type(X x, Y y) : x(x), y(y) {}
 };
 
 template <class T> struct HIP_vector_type<T, 3> {
     T x, y, z;
-    HIP_vector_type() = default;
+    HIP_RS_VECTOR_MEMBERS
     constexpr explicit HIP_vector_type(T all) : x(all), y(all), z(all) {}
     template <class X, class Y, class Z>
     constexpr HIP_vector_type(X x, Y y, Z z) : x(x), y(y), z(z) {}
 };
 
-template <class T> struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) HIP_vector_type<T, 4> {
+template <class T> struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
     T x, y, z, w;
-    HIP_vector_type() = default;
+    HIP_RS_VECTOR_MEMBERS
     constexpr explicit HIP_vector_type(T all) : x(all), y(all), z(all), w(all) {}
     template <class X, class Y, class Z, class W>
     constexpr HIP_vector_type(X x, Y y, Z z, W w) : x(x), y(y), z(z), w(w) {}
@@ -49,6 +55,11 @@ template <class T> struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) HIP_vector
     template <class V = name##4>                                         \
     constexpr V make_##name##4(T x, T y, T z, T w) { return V(x, y, z, w); }
 
+#ifdef __HIP_RS_CUDA__
+#include <hip_rs/cuda/vectors.h>
+typedef HIP_vector_type<unsigned, 3> uint3;
+constexpr uint3 make_uint3(unsigned x, unsigned y, unsigned z) { return uint3(x, y, z); }
+#else
 HIP_RS_VECTORS(char, signed char)
 HIP_RS_VECTORS(uchar, unsigned char)
 HIP_RS_VECTORS(short, short)
@@ -61,6 +72,7 @@ HIP_RS_VECTORS(longlong, long long)
 HIP_RS_VECTORS(ulonglong, unsigned long long)
 HIP_RS_VECTORS(float, float)
 HIP_RS_VECTORS(double, double)
+#endif
 
 #define HIP_RS_VECTOR HIP_vector_type<T, N>
 #define HIP_RS_VECTOR_OPERATOR(op)                                                             \
@@ -95,6 +107,11 @@ HIP_RS_VECTOR_OPERATOR(>>)
 
 template <class T, unsigned N> inline HIP_RS_VECTOR operator-(HIP_RS_VECTOR a) { return a *= T(-1); }
 template <class T, unsigned N> inline HIP_RS_VECTOR operator~(HIP_RS_VECTOR a) { return a ^= T(-1); }
+
+template <class T, unsigned N> inline HIP_RS_VECTOR& operator++(HIP_RS_VECTOR& a) { return a += T(1); }
+template <class T, unsigned N> inline HIP_RS_VECTOR& operator--(HIP_RS_VECTOR& a) { return a -= T(1); }
+template <class T, unsigned N> inline HIP_RS_VECTOR operator++(HIP_RS_VECTOR& a, int) { const auto old = a; return ++a, old; }
+template <class T, unsigned N> inline HIP_RS_VECTOR operator--(HIP_RS_VECTOR& a, int) { const auto old = a; return --a, old; }
 
 template <class T, unsigned N> inline bool operator==(HIP_RS_VECTOR a, HIP_RS_VECTOR b) {
     for (unsigned i = 0; i < N; ++i)

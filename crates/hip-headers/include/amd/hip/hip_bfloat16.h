@@ -1,1 +1,0 @@
-// hiprtc has this built in.

@@ -1,0 +1,167 @@
+// The two 16-bit float formats, as operations on bits.
+//
+// The rest of `narrow/` is written over these. `classes.h` makes the types where the vendor's headers
+// have none, and `functions.h` and `conversions.h` serve those types and the vendor's alike.
+#pragma once
+
+namespace hip_rs {
+
+// Rounds to odd, so that rounding the result again to fewer bits gives the nearest value.
+inline float to_odd(double x) {
+    float nearest = x;
+    if (nearest == x || x != x) return nearest;
+    return __uint_as_float((__float_as_uint(nearest) - (fabs((double)nearest) > fabs(x))) | 1);
+}
+inline float to_odd(float x) { return x; }
+template <class T> inline float to_odd(T x) {
+    if (sizeof(T) <= 2) return (float)x;
+    if (is_float<T>::value || sizeof(T) <= 4) return to_odd((double)x);
+    // A double cannot hold 64 bits, so a long number's low ones are folded into one.
+    const bool is_negative = (double)x < 0;
+    u64 size = is_negative ? 0 - (u64)x : (u64)x;
+    if (size >> 53) size = (size | ((size & 0x7ff) + 0x7ff)) & ~0x7ffull;
+    return to_odd(is_negative ? -(double)size : (double)size);
+}
+
+inline unsigned join_halves(unsigned short low, unsigned short high) { return (unsigned)high << 16 | low; }
+
+#define HIP_RS_EACH_FUNCTION(M)                                                                   \
+    M(ceil, ceilf) M(floor, floorf) M(rint, rintf) M(trunc, truncf) M(sqrt, sqrtf)                \
+    M(rsqrt, rsqrtf) M(rcp, 1.0f /) M(exp, expf) M(exp2, exp2f) M(exp10, exp10f) M(log, logf)     \
+    M(log2, log2f) M(log10, log10f) M(sin, sinf) M(cos, cosf) M(tanh, tanhf) M(tanh_approx, tanhf)
+
+// Arithmetic for a format that has only `widen` and `narrow`. A name that ends in 2 takes a pair.
+template <class F> struct ThroughFloat {
+    typedef unsigned short Bits;
+
+    template <class T> static Bits from_number(T x) { return F::narrow(to_odd(x)); }
+    static unsigned narrow2(float low, float high) { return join_halves(F::narrow(low), F::narrow(high)); }
+
+#define HIP_RS_OPERATION(name, result)                                          \
+    static Bits name(Bits first, Bits second) {                                 \
+        const float a = F::widen(first), b = F::widen(second);                  \
+        return F::narrow(result);                                               \
+    }                                                                           \
+    static unsigned name##2(unsigned a, unsigned b) {                           \
+        return join_halves(F::name(a, b), F::name(a >> 16, b >> 16));           \
+    }
+    HIP_RS_OPERATION(add, a + b) HIP_RS_OPERATION(add_rn, a + b)
+    HIP_RS_OPERATION(sub, a - b) HIP_RS_OPERATION(sub_rn, a - b)
+    HIP_RS_OPERATION(mul, a * b) HIP_RS_OPERATION(mul_rn, a * b)
+    HIP_RS_OPERATION(div, a / b)
+    HIP_RS_OPERATION(least, fminf(a, b)) HIP_RS_OPERATION(least_nan, a < b || a != a ? a : b)
+    HIP_RS_OPERATION(most, fmaxf(a, b)) HIP_RS_OPERATION(most_nan, a > b || a != a ? a : b)
+#undef HIP_RS_OPERATION
+
+    static Bits fused(Bits a, Bits b, Bits c) {
+#ifdef HIP_RS_AMD
+        return F::narrow(fmaf(F::widen(a), F::widen(b), F::widen(c)));
+#else
+        return F::from_number((double)F::widen(a) * F::widen(b) + F::widen(c));
+#endif
+    }
+    static unsigned fused2(unsigned a, unsigned b, unsigned c) {
+        return join_halves(F::fused(a, b, c), F::fused(a >> 16, b >> 16, c >> 16));
+    }
+
+#define HIP_RS_FUNCTION(name, function) \
+    static Bits apply_##name(Bits a) { return F::narrow(function(F::widen(a))); }
+    HIP_RS_EACH_FUNCTION(HIP_RS_FUNCTION)
+#undef HIP_RS_FUNCTION
+
+    // The nearest value on one side of `x`: below for -1, above for 1, and towards zero for 0.
+    static Bits directed(float x, int side) {
+        if (side == 0) side = x < 0 ? 1 : -1;
+        const Bits nearest = F::narrow(x);
+        const bool is_past = side < 0 ? F::widen(nearest) > x : F::widen(nearest) < x;
+        return is_past ? nearest + ((side < 0) == (nearest >> 15) ? 1 : -1) : nearest;
+    }
+};
+
+inline unsigned short round_to_bfloat16(float x) {
+    const unsigned bits = __float_as_uint(x);
+    const bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
+    return (is_nan ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
+}
+
+#ifdef HIP_RS_NVIDIA
+#include <hip_rs/narrow/ptx.h>
+#else
+namespace hip_rs {
+
+struct Half : ThroughFloat<Half> {
+#ifdef HIP_RS_AMD
+    static float widen(Bits bits) { return same_bits<_Float16>(bits); }
+    static Bits narrow(float x) { return same_bits<Bits>((_Float16)x); }
+#else
+    static float widen(Bits bits) {
+        const unsigned size = bits & 0x7fff;
+        const float result = size >= 0x7c00  ? __uint_as_float(size << 13 | 0x7f800000)
+                             : size >= 0x400 ? __uint_as_float((size << 13) + (112 << 23))
+                                             : size / 16777216.0f;
+        return __uint_as_float(__float_as_uint(result) | (bits & 0x8000u) << 16);
+    }
+
+    static Bits narrow(float x) {
+        const unsigned sign = __float_as_uint(x) >> 16 & 0x8000, size = __float_as_uint(x) & 0x7fffffff;
+        if (size >= 0x47800000) return sign | (size > 0x7f800000 ? 0x7e00 : 0x7c00);
+        // The last place of 0.5f is the least half, so the addition does the rounding.
+        if (size < 0x38800000) return sign | __float_as_uint(__uint_as_float(size) + 0.5f);
+        return sign | (size - (112 << 23) + 0xfff + (size >> 13 & 1)) >> 13;
+    }
+#endif
+};
+
+struct Bfloat16 : ThroughFloat<Bfloat16> {
+    static float widen(Bits bits) { return __uint_as_float((unsigned)bits << 16); }
+    static Bits narrow(float x) { return round_to_bfloat16(x); }
+};
+
+}
+#endif
+
+namespace hip_rs {
+
+// A format with its two types. `HIP_RS_NARROW_KIND` ties the types to it.
+template <class F, class OneType, class PairType> struct Kind {
+    typedef F Format;
+    typedef OneType One;
+    typedef PairType Pair;
+
+    static unsigned short bits(const One& a) { return same_bits<unsigned short>(a); }
+    static unsigned bits2(const Pair& a) { return same_bits<unsigned>(a); }
+    static One one(unsigned short bits) { return same_bits<One>(bits); }
+    static Pair pair(unsigned bits) { return same_bits<Pair>(bits); }
+    static float value(const One& a) { return F::widen(bits(a)); }
+    template <class T> static One nearest(T x) { return one(F::from_number(x)); }
+};
+
+template <class T, class = void> struct one_kind { typedef void type; };
+template <class T> struct one_kind<T, decltype(void(__hip_rs_one((T*)nullptr)))> {
+    typedef decltype(__hip_rs_one((T*)nullptr)) type;
+};
+template <class T, class = void> struct pair_kind { typedef void type; };
+template <class T> struct pair_kind<T, decltype(void(__hip_rs_pair((T*)nullptr)))> {
+    typedef decltype(__hip_rs_pair((T*)nullptr)) type;
+};
+
+template <class A, class B> struct first_kind { typedef A type; };
+template <class B> struct first_kind<void, B> { typedef B type; };
+template <class A, class B> using FirstKind = typename first_kind<A, B>::type;
+
+// The `Kind` of the first of these types that is a 16-bit float, or a pair of them. Otherwise `void`.
+template <class A, class B = void, class C = void>
+using OneKind = FirstKind<typename one_kind<A>::type, FirstKind<typename one_kind<B>::type, typename one_kind<C>::type>>;
+template <class A, class B = void, class C = void>
+using PairKind = FirstKind<typename pair_kind<A>::type, FirstKind<typename pair_kind<B>::type, typename pair_kind<C>::type>>;
+// Valid only for one of those types.
+template <class T> using if_narrow = typename FirstKind<OneKind<T>, PairKind<T>>::Format;
+
+}
+
+// Only the return types matter. Lookup by argument finds these wherever they are declared.
+#define HIP_RS_NARROW_KIND(Format, One, Pair)                          \
+    hip_rs::Kind<hip_rs::Format, One, Pair> __hip_rs_one(const One*);  \
+    hip_rs::Kind<hip_rs::Format, One, Pair> __hip_rs_pair(const Pair*);
