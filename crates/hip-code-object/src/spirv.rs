@@ -5,6 +5,7 @@
 //! there are several, each takes what it uses.
 
 mod codes;
+mod features;
 mod scan;
 
 use crate::format::{Contents, Reader};
@@ -35,6 +36,7 @@ pub(crate) const READER: Reader = Reader {
 pub struct Module {
     minor_version: u8,
     capabilities: Vec<u32>,
+    features: Vec<String>,
     shaders: Vec<Shader>,
 }
 
@@ -56,7 +58,12 @@ impl Module {
             return Err(ImageError::unsupported("its SPIR-V version is not 1.x"));
         };
         let scan = Scan::new(instructions)?;
-        Ok(Self { minor_version, shaders: scan.shaders()?, capabilities: scan.capabilities })
+        Ok(Self {
+            minor_version,
+            shaders: scan.shaders()?,
+            capabilities: scan.capabilities,
+            features: scan.features.into_names(),
+        })
     }
 
     /// The 3 of SPIR-V 1.3.
@@ -67,6 +74,12 @@ impl Module {
     /// The operand of each `OpCapability`.
     pub fn capabilities(&self) -> &[u32] {
         &self.capabilities
+    }
+
+    /// The optional features of Vulkan that the module needs and that no capability tells, by their
+    /// names in Vulkan: `maintenance4`, and those for atomics, such as `shaderSharedInt64Atomics`.
+    pub fn required_features(&self) -> &[String] {
+        &self.features
     }
 
     /// The compute entry points. There is at least one.

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use hip_code_object::{
-    CodeObject, Format, Image, ImageErrorKind, Kernel, Param, ParamKind, limits,
+    CodeObject, Format, Image, ImageErrorKind, Kernel, Param, ParamKind, limits, spirv,
 };
 
 const AMD: &[&str] = &["gfx1100", "gfx942"];
@@ -159,6 +159,12 @@ fn a_shaders_buffers_come_before_its_push_constants() {
     let signature = image.kernels()[0].signature().unwrap();
     assert_eq!(Vec::from_iter(signature.params().iter().map(Param::size)), [8, 8, 4, 4]);
     assert_eq!(signature.required_block_dim(), Some((256, 1, 1)));
+}
+
+#[test]
+fn a_block_given_by_ids_needs_maintenance4() {
+    let features = |name| spirv::Module::parse(&read(name)).unwrap().required_features().join(" ");
+    assert_eq!([features("local-size-id.spv"), features("saxpy.spv")], ["maintenance4", ""]);
 }
 
 #[test]

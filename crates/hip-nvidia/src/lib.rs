@@ -3,13 +3,23 @@
 //! Programs reach it through `hip-core`. Raw handles are CUDA's own: a `hipStream_t` is a `CUstream`
 //! of the device's primary context, and can go to cuBLAS as it is.
 
+#![deny(unsafe_code)]
+
+#[allow(unsafe_code)]
 mod cuda;
+#[allow(unsafe_code)]
 mod device;
+#[allow(unsafe_code)]
 mod direct;
+#[allow(unsafe_code)]
 mod driver;
+#[allow(unsafe_code)]
 mod handles;
+#[allow(unsafe_code)]
 mod memory;
+#[allow(unsafe_code)]
 mod properties;
+#[allow(unsafe_code)]
 mod rtc;
 
 use std::path::Path;

@@ -10,8 +10,10 @@ use hip_sys::hipDeviceProp_t;
 use once_cell::sync::OnceCell;
 
 use crate::executor::Recorder;
+use crate::features::{Features, create_device};
+use crate::memory::AllocationCount;
 use crate::pipeline::Shaders;
-use crate::{API_VERSION, failure, memory};
+use crate::{API_VERSION, memory};
 
 pub(crate) struct Gpu {
     instance: &'static ash::Instance,
@@ -20,6 +22,7 @@ pub(crate) struct Gpu {
     pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
     pub(crate) queue_family: u32,
     pub(crate) max_allocation: u64,
+    pub(crate) allocations: AllocationCount,
     subgroup_size: u32,
     uuid: [u8; 16],
     opened: OnceCell<Opened>,
@@ -29,8 +32,7 @@ pub(crate) struct Opened {
     pub(crate) device: ash::Device,
     /// One queue serves every stream. Their order is kept on the host.
     pub(crate) queue: Mutex<vk::Queue>,
-    /// The SPIR-V capabilities for number types that this device lacks, with their names.
-    pub(crate) lacking: Vec<(u32, &'static str)>,
+    pub(crate) features: Features,
 }
 
 impl Gpu {
@@ -63,6 +65,7 @@ impl Gpu {
                 memory: instance.get_physical_device_memory_properties(physical),
                 queue_family,
                 max_allocation: sizes.max_memory_allocation_size,
+                allocations: AllocationCount::new(properties.limits.max_memory_allocation_count),
                 subgroup_size: subgroup.subgroup_size,
                 uuid: ids.device_uuid,
                 opened: OnceCell::new(),
@@ -88,43 +91,15 @@ impl Gpu {
 
     /// Opens the device with every feature that it has, among them bounds checks on buffers.
     pub(crate) fn open(&self) -> Outcome<&Opened> {
-        // SAFETY: the structs are chained only where the device's version has them, and hold what it supports.
-        self.opened.get_or_try_init(|| unsafe {
-            let (mut storage, mut numbers) = (
-                vk::PhysicalDeviceVulkan11Features::default(),
-                vk::PhysicalDeviceVulkan12Features::default(),
-            );
-            let mut features = vk::PhysicalDeviceFeatures2::default();
-            if self.properties.api_version >= vk::API_VERSION_1_2 {
-                features = features.push_next(&mut storage).push_next(&mut numbers);
+        self.opened.get_or_try_init(|| {
+            let version = self.properties.api_version.min(API_VERSION);
+            // SAFETY: `describe` found this version and family on the device, which gets one queue.
+            unsafe {
+                let (device, features) =
+                    create_device(self.instance, self.physical, version, self.queue_family)?;
+                let queue = Mutex::new(device.get_device_queue(self.queue_family, 0));
+                Ok(Opened { device, queue, features })
             }
-            self.instance.get_physical_device_features2(self.physical, &mut features);
-            let core = features.features;
-            let queues = [vk::DeviceQueueCreateInfo::default()
-                .queue_family_index(self.queue_family)
-                .queue_priorities(&[1.0])];
-            let info = vk::DeviceCreateInfo::default()
-                .queue_create_infos(&queues)
-                .push_next(&mut features);
-            let device =
-                self.instance.create_device(self.physical, &info, None).map_err(failure)?;
-            let types = [
-                (numbers.shader_float16, (9, "16-bit floats")),
-                (core.shader_float64, (10, "64-bit floats")),
-                (core.shader_int64, (11, "64-bit integers")),
-                (core.shader_int16, (22, "16-bit integers")),
-                (numbers.shader_int8, (39, "8-bit integers")),
-            ];
-            let lacking = types
-                .into_iter()
-                .filter(|(has, _)| *has == vk::FALSE)
-                .map(|(_, lacked)| lacked)
-                .collect();
-            Ok(Opened {
-                queue: Mutex::new(device.get_device_queue(self.queue_family, 0)),
-                device,
-                lacking,
-            })
         })
     }
 }

@@ -137,7 +137,7 @@ impl Recorder {
         let staging = self
             .staging
             .take()
-            .map_or_else(|| Buffer::new(self.gpu, STAGING, true).map(Arc::new), Ok)?;
+            .map_or_else(|| Buffer::staging(self.gpu, STAGING).map(Arc::new), Ok)?;
         self.staging = Some(Arc::clone(&staging));
         let mapped = staging.mapped.unwrap_or_default() as *mut u8;
         self.finish()?;

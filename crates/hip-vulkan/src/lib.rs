@@ -3,9 +3,17 @@
 //! Programs reach it through `hip-core`'s `vulkan` feature. Kernels are SPIR-V, GLSL or WGSL. A launch's
 //! buffers go to the shader's bindings in order, and its scalars to the push constants.
 
+#![deny(unsafe_code)]
+
+#[allow(unsafe_code)]
 mod device;
+#[allow(unsafe_code)]
 mod executor;
+#[allow(unsafe_code)]
+mod features;
+#[allow(unsafe_code)]
 mod memory;
+#[allow(unsafe_code)]
 mod pipeline;
 mod rtc;
 
@@ -44,16 +52,23 @@ pub fn load() -> Result<&'static Table, LoadError> {
     TABLE.as_ref().map_err(Clone::clone)
 }
 
+#[allow(unsafe_code)]
 fn start() -> Result<(), Box<dyn std::error::Error>> {
     // SAFETY: the system's Vulkan loader is trusted. It and the instance are never destroyed.
     let (version, instance, found) = unsafe {
         let entry = Box::leak(Box::new(ash::Entry::load()?));
         let application =
             vk::ApplicationInfo::default().engine_name(c"hip-rs").api_version(API_VERSION);
-        let instance = entry.create_instance(
-            &vk::InstanceCreateInfo::default().application_info(&application),
-            None,
-        )?;
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        // The loader hides drivers that lack parts of Vulkan, such as MoltenVK, unless asked for them.
+        let portability = ash::khr::portability_enumeration::NAME;
+        let extensions = [portability.as_ptr()];
+        let offered = entry.enumerate_instance_extension_properties(None)?;
+        if offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(portability)) {
+            let flags = vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
+            info = info.enabled_extension_names(&extensions).flags(flags);
+        }
+        let instance = entry.create_instance(&info, None)?;
         let found = instance.enumerate_physical_devices()?;
         (
             entry.try_enumerate_instance_version()?.unwrap_or(vk::API_VERSION_1_0),

@@ -4,8 +4,8 @@
 //! above any that a process can have.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
 use ash::vk::{self, MemoryPropertyFlags as Flags};
@@ -18,6 +18,46 @@ use crate::failure;
 /// What HIP aligns an allocation to.
 const ALIGNMENT: usize = 256;
 
+/// The allocations that programs cannot have, so that streams can still stage their copies.
+const KEPT_FOR_STAGING: u32 = 256;
+
+/// A device's live allocations. Many drivers allow only 4,096, and need not refuse one more.
+pub(crate) struct AllocationCount {
+    live: AtomicU32,
+    limit: u32,
+}
+
+/// One counted allocation.
+struct Counted<'a>(&'a AllocationCount);
+
+impl AllocationCount {
+    pub(crate) fn new(limit: u32) -> Self {
+        Self { live: AtomicU32::new(0), limit }
+    }
+
+    /// Counts one more, unless that would leave fewer than `kept`.
+    fn add(&self, kept: u32) -> Outcome<Counted<'_>> {
+        let most = self.limit.saturating_sub(kept);
+        match self.live.fetch_update(Relaxed, Relaxed, |live| (live < most).then(|| live + 1)) {
+            Ok(_) => Ok(Counted(self)),
+            Err(live) => Err(Failure::new(
+                hipError_t::hipErrorOutOfMemory,
+                format!(
+                    "{live} of the {} allocations that this device allows are in use; use fewer \
+                     buffers, and views of them",
+                    self.limit
+                ),
+            )),
+        }
+    }
+}
+
+impl Drop for Counted<'_> {
+    fn drop(&mut self) {
+        self.0.live.fetch_sub(1, Relaxed);
+    }
+}
+
 pub(crate) struct Buffer {
     pub(crate) gpu: &'static Gpu,
     pub(crate) raw: vk::Buffer,
@@ -26,12 +66,23 @@ pub(crate) struct Buffer {
     pub(crate) mapped: Option<usize>,
     device: &'static ash::Device,
     memory: vk::DeviceMemory,
+    _counted: Counted<'static>,
 }
 
 static BUFFERS: Mutex<BTreeMap<usize, Arc<Buffer>>> = Mutex::new(BTreeMap::new());
 
 impl Buffer {
-    pub(crate) fn new(gpu: &'static Gpu, size: usize, is_visible: bool) -> Outcome<Self> {
+    /// A stream's own buffer for its copies.
+    pub(crate) fn staging(gpu: &'static Gpu, size: usize) -> Outcome<Self> {
+        Self::new(gpu, size, true, gpu.allocations.add(0)?)
+    }
+
+    fn new(
+        gpu: &'static Gpu,
+        size: usize,
+        is_visible: bool,
+        counted: Counted<'static>,
+    ) -> Outcome<Self> {
         if size as u64 > gpu.max_allocation {
             return Err(Failure::new(
                 hipError_t::hipErrorOutOfMemory,
@@ -57,8 +108,15 @@ impl Buffer {
                     None,
                 )
                 .map_err(failure)?;
-            let mut buffer =
-                Self { gpu, raw, size, mapped: None, device, memory: vk::DeviceMemory::null() };
+            let mut buffer = Self {
+                gpu,
+                raw,
+                size,
+                mapped: None,
+                device,
+                memory: vk::DeviceMemory::null(),
+                _counted: counted,
+            };
             let needs = device.get_buffer_memory_requirements(raw);
             let suits = |flags| {
                 let mut types = (0..).zip(gpu.memory.memory_types_as_slice());
@@ -100,8 +158,8 @@ impl Drop for Buffer {
 pub(crate) fn allocate(gpu: &'static Gpu, size: usize, is_visible: bool) -> Outcome<usize> {
     static NEXT_ADDRESS: AtomicUsize = AtomicUsize::new(1 << (usize::BITS - 2));
     // A mapping may be aligned to as little as 64 bytes, so it has room to start later.
-    let buffer =
-        Buffer::new(gpu, size.saturating_add(if is_visible { ALIGNMENT } else { 0 }), is_visible)?;
+    let room = size.saturating_add(if is_visible { ALIGNMENT } else { 0 });
+    let buffer = Buffer::new(gpu, room, is_visible, gpu.allocations.add(KEPT_FOR_STAGING)?)?;
     let start = buffer
         .mapped
         .unwrap_or_else(|| NEXT_ADDRESS.fetch_add((size + 1).next_multiple_of(ALIGNMENT), Relaxed));
@@ -120,4 +178,20 @@ pub(crate) fn locate(address: usize) -> Option<(Arc<Buffer>, usize)> {
     let buffers = lock(&BUFFERS);
     let (start, buffer) = buffers.range(..=address).next_back()?;
     (address - start < buffer.size).then(|| (Arc::clone(buffer), address - start))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn allocations_stop_short_of_the_limit_and_leave_room_for_staging() {
+        let count = AllocationCount::new(4096);
+        let mut held = Vec::from_iter(std::iter::from_fn(|| count.add(KEPT_FOR_STAGING).ok()));
+        assert_eq!(held.len(), 3840);
+        held.pop();
+        held.push(count.add(KEPT_FOR_STAGING).unwrap());
+        held.extend(std::iter::from_fn(|| count.add(0).ok()));
+        assert_eq!(held.len(), 4096);
+    }
 }

@@ -69,16 +69,7 @@ impl Shaders {
         if interface.minor_version() > gpu.spirv_minor() {
             return Err(hipError_t::hipErrorNoBinaryForGpu.into());
         }
-        if let Some((_, name)) = gpu
-            .open()?
-            .lacking
-            .iter()
-            .find(|(capability, _)| interface.capabilities().contains(capability))
-        {
-            return Err(Failure::unsupported(format!(
-                "the shader uses {name}, which this device lacks"
-            )));
-        }
+        gpu.open()?.features.check(&interface)?;
         Ok(Self { gpu, words, interface })
     }
 

@@ -68,3 +68,17 @@ fn parse(request: &Request, source: &str) -> Result<naga::Module, String> {
         .parse(&options, source)
         .map_err(|errors| errors.emit_to_string_with_path(source, &request.name))
 }
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use hip_code_object::spirv;
+
+    use super::*;
+
+    pub(crate) fn module(source: &str) -> spirv::Module {
+        let mut request = Request::default();
+        request.source = source.into();
+        let words = build(&request).unwrap();
+        spirv::Module::parse(&Vec::from_iter(words.into_iter().flat_map(u32::to_le_bytes))).unwrap()
+    }
+}

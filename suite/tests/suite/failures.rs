@@ -113,13 +113,18 @@ fn the_first_error_of_a_drop_waits_for_synchronisation() -> Outcome {
 fn a_fault_is_an_error_and_everything_can_still_be_dropped() -> Outcome {
     let Some(input) = child_input() else {
         let ctx = needs!(hip);
-        if is_slow() || ctx.platform() == Platform::Amd && ctx.runtime_version()? < 70_000_000 {
+        if ctx.platform() == Platform::Amd && (is_slow() || ctx.runtime_version()? < 70_000_000) {
             skip!("a trap ends the process on ROCm 6 and on the emulator");
         }
         ["__builtin_trap()", "assert(threadIdx.x == 99)", "*out = *(volatile int*)16"]
             .iter()
             .for_each(|fault| drop(passes(&mut child(test_name!(), fault))));
         return Ok(());
+    };
+    // With core dumps on, ROCm 7 ends the process at a fault, so as to leave one.
+    #[cfg(unix)]
+    unsafe {
+        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 })
     };
     let ctx = HipContext::new(0)?;
     let (stream, other) = (ctx.new_stream()?, ctx.new_stream()?);

@@ -101,3 +101,56 @@ fn glsl_takes_defines_shared_memory_and_several_sets() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_block_may_be_given_by_ids() -> Outcome {
+    let ctx = vulkan!();
+    let stored = include_bytes!("../../../crates/hip-code-object/tests/fixtures/local-size-id.spv");
+    let module = supported!(ctx.load_module(unsafe { Hsaco::from_bytes(stored) }?));
+    let (stream, kernel) = (ctx.default_stream(), module.load_function("main")?);
+    let mut out = stream.alloc_zeros::<u32>(1)?;
+    unsafe { stream.launch_builder(&kernel).arg(&mut out).launch(row(1, 4)) }?;
+    assert_eq!(Vec::try_from(out)?, [7]);
+    Ok(())
+}
+
+/// Adds 1, written as `one`, to a `T` from each of 128 threads.
+fn count_atomically<T: DeviceRepr + ValidAsZeroBits>(ctx: &Fixture, one: &str) -> Outcome<Vec<T>> {
+    let source = format!(
+        "@group(0) @binding(0) var<storage, read_write> sum: atomic<{}>;
+         @compute @workgroup_size(64) fn count() {{ atomicAdd(&sum, {one}); }}",
+        std::any::type_name::<T>()
+    );
+    let (stream, kernel) = (ctx.default_stream(), ctx.compile(source)?.load_function("count")?);
+    let mut sum = stream.alloc_zeros::<T>(1)?;
+    unsafe { stream.launch_builder(&kernel).arg(&mut sum).launch(row(2, 64)) }?;
+    stream.clone_dtoh(&sum)
+}
+
+#[test]
+fn floats_can_be_added_atomically() -> Outcome {
+    assert_eq!(supported!(count_atomically::<f32>(&vulkan!(), "1.0")), [128.0]);
+    Ok(())
+}
+
+#[test]
+fn integers_of_64_bits_can_be_added_atomically() -> Outcome {
+    assert_eq!(supported!(count_atomically::<u64>(&vulkan!(), "1lu")), [128]);
+    Ok(())
+}
+
+#[test]
+fn a_driver_that_lacks_parts_of_vulkan_is_found() -> Outcome {
+    let _ctx = vulkan!();
+    if child_input().is_some() {
+        return Ok(());
+    }
+    // Mesa's driver for the CPU, under a manifest that marks it as MoltenVK's does.
+    let file = format!("/usr/share/vulkan/icd.d/lvp_icd.{}.json", std::env::consts::ARCH);
+    let Ok(manifest) = std::fs::read_to_string(file) else { skip!("needs Mesa's lavapipe") };
+    let marked = tempfile::Builder::new().suffix(".json").tempfile().unwrap();
+    let mark = "\"is_portability_driver\": true, \"library_path\"";
+    std::fs::write(&marked, manifest.replace("\"library_path\"", mark)).unwrap();
+    passes(child(test_name!(), "").env("VK_ICD_FILENAMES", marked.path()));
+    Ok(())
+}

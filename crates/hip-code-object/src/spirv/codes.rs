@@ -18,6 +18,7 @@ pub(super) mod op {
     pub(crate) const SPEC_CONSTANT: u32 = 50;
     pub(crate) const SPEC_CONSTANT_COMPOSITE: u32 = 51;
     pub(crate) const FUNCTION: u32 = 54;
+    pub(crate) const FUNCTION_PARAMETER: u32 = 55;
     pub(crate) const FUNCTION_END: u32 = 56;
     pub(crate) const FUNCTION_CALL: u32 = 57;
     pub(crate) const VARIABLE: u32 = 59;
@@ -32,12 +33,16 @@ pub(super) mod op {
     pub(crate) const COPY_OBJECT: u32 = 83;
     pub(crate) const SELECT: u32 = 169;
     pub(crate) const ATOMIC_LOAD: u32 = 227;
+    pub(crate) const ATOMIC_STORE: u32 = 228;
     pub(crate) const ATOMIC_XOR: u32 = 242;
     pub(crate) const PHI: u32 = 245;
     pub(crate) const RETURN_VALUE: u32 = 254;
     pub(crate) const EXECUTION_MODE_ID: u32 = 331;
     pub(crate) const PTR_EQUAL: u32 = 401;
     pub(crate) const PTR_DIFF: u32 = 403;
+    pub(crate) const ATOMIC_F_MIN: u32 = 5614;
+    pub(crate) const ATOMIC_F_MAX: u32 = 5615;
+    pub(crate) const ATOMIC_F_ADD: u32 = 6035;
 }
 
 pub(super) mod decoration {

@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::codes::{self, decoration, op, storage};
+use super::features::Features;
 use super::{Buffer, PushConstant, Shader};
 use crate::ImageError;
 
@@ -57,6 +58,7 @@ struct Function {
 #[derive(Default)]
 pub(super) struct Scan {
     pub(super) capabilities: Vec<u32>,
+    pub(super) features: Features,
     entry_points: Vec<EntryPoint>,
     /// By target, member and decoration: the first operand, or 0 where there is none.
     decorations: HashMap<(Id, Option<u32>, u32), u32>,
@@ -82,6 +84,7 @@ impl Scan {
             let (operands, rest) = rest
                 .split_at_checked(count)
                 .ok_or_else(|| ImageError::truncated("a SPIR-V instruction"))?;
+            scan.features.note(first & 0xffff, operands);
             scan.instruction(first & 0xffff, operands);
             words = rest;
         }
@@ -354,6 +357,8 @@ fn pointer_operands(opcode: u32, operands: &[u32]) -> &[u32] {
         op::FUNCTION_CALL
         | op::SELECT
         | op::ATOMIC_LOAD..=op::ATOMIC_XOR
+        | op::ATOMIC_F_MIN..=op::ATOMIC_F_MAX
+        | op::ATOMIC_F_ADD
         | op::PHI
         | op::PTR_EQUAL..=op::PTR_DIFF => 0..operands.len(),
         op::EXT_INST => 4..operands.len(),
