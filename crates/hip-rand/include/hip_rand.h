@@ -23,15 +23,22 @@ __device__ inline Block philox4x32_10(Block counter, u64 key) {
     u32 key_low = (u32)key, key_high = (u32)(key >> 32);
 #pragma unroll
     for (int round = 0; round < 10; ++round) {
-        const u64 from_a = (u64)a * 0xD2511F53u, from_c = (u64)c * 0xCD9E8D57u;
-        a = (u32)(from_c >> 32) ^ b ^ key_low;
-        b = (u32)from_c;
-        c = (u32)(from_a >> 32) ^ d ^ key_high;
-        d = (u32)from_a;
+        // NVIDIA's compiler makes one instruction of each pair, and two of a 64-bit product.
+        const u32 a_high = __umulhi(a, 0xD2511F53u), a_low = a * 0xD2511F53u;
+        const u32 c_high = __umulhi(c, 0xCD9E8D57u), c_low = c * 0xCD9E8D57u;
+        a = c_high ^ b ^ key_low;
+        b = c_low;
+        c = a_high ^ d ^ key_high;
+        d = a_low;
         key_low += 0x9E3779B9u;
         key_high += 0xBB67AE85u;
     }
     return Block{{a, b, c, d}};
+}
+
+// The counter of the block that holds a sequence's word at `position`.
+__device__ inline Block counter_at(u64 position) {
+    return Block{{(u32)(position >> 2), (u32)(position >> 34), 0, 0}};
 }
 
 __device__ inline u64 join(u32 low, u32 high) { return (u64)high << 32 | low; }
@@ -84,9 +91,7 @@ struct Philox {
     __device__ u64 start(u32 words) const { return (offset + words - 1) / words * words; }
 
     // The block that holds the word at `position`, which counts from the start of the sequence.
-    __device__ Block block_at(u64 position) const {
-        return philox4x32_10(Block{{(u32)(position >> 2), (u32)(position >> 34), 0, 0}}, seed);
-    }
+    __device__ Block block_at(u64 position) const { return philox4x32_10(counter_at(position), seed); }
 
     __device__ u32 uniform_u32(u64 index) const {
         const u64 position = offset + index;

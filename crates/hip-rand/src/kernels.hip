@@ -20,7 +20,8 @@ template <class T> struct alignas(sizeof(T) == 2 ? 8 : 16) Elements {
 };
 
 // Writes `len` elements from the generator's position on, and leaves the position as it is.
-// `Draw` is the number of words that are converted together.
+// `Draw` is the number of words that are converted together. A thread block must have `THREADS`
+// threads, and takes a tile of Philox blocks at a time.
 template <u32 Draw, class T, class Convert>
 __device__ inline void fill(T* out, u64 len, const Philox* generator, Convert convert) {
     constexpr u32 count = Elements<T>::count;
@@ -28,25 +29,32 @@ __device__ inline void fill(T* out, u64 len, const Philox* generator, Convert co
     const u64 start = here.start(Draw);
     // The fill may start within a block, whose first elements then belong to no one.
     const u32 skipped = start % 4 / (4 / count);
-    const u64 blocks = (skipped + len + count - 1) / count;
+    const u64 blocks = (skipped + len + count - 1) / count, whole_blocks = (skipped + len) / count;
     const bool is_aligned = ((u64)out - skipped * sizeof(T)) % sizeof(Elements<T>) == 0;
-    const u64 tile = (u64)blockDim.x * BLOCKS_PER_THREAD;
+    const u64 tile = THREADS * BLOCKS_PER_THREAD;
+    // From a thread's first block in a tile to its last.
+    constexpr u32 reach = THREADS * (BLOCKS_PER_THREAD - 1);
 
     for (u64 first = blockIdx.x * tile + threadIdx.x; first < blocks; first += gridDim.x * tile) {
+        // Most threads store only whole blocks, whose counters differ only in their low word. The
+        // checks and the 64-bit sums that the others need cost more than Philox itself.
+        Block counter = counter_at(start + 4 * first);
+        const bool is_within = (first > 0 || skipped == 0) && first + reach < whole_blocks;
+        if (is_aligned && is_within && counter.words[0] <= ~reach) {
+            Elements<T>* const to = (Elements<T>*)(out + (first * count - skipped));
 #pragma unroll 2
-        for (u32 step = 0; step < BLOCKS_PER_THREAD; ++step) {
-            const u64 block = first + step * blockDim.x;
-            if (block >= blocks) return;
+            for (u32 step = 0; step <= reach; step += THREADS, counter.words[0] += THREADS)
+                to[step] = convert(philox4x32_10(counter, here.seed));
+            continue;
+        }
+#pragma unroll 1
+        for (u64 block = first; block <= first + reach && block < blocks; block += THREADS) {
             const Elements<T> elements = convert(here.block_at(start + 4 * block));
-            // For the skipped elements this wraps around, so that they too fail the tests below.
+            // For the skipped elements this wraps around, so that they too fail the test below.
             const u64 index = block * count - skipped;
-            if (is_aligned && index < len && len - index >= count) {
-                *(Elements<T>*)(out + index) = elements;
-            } else {
 #pragma unroll
-                for (u32 i = 0; i < count; ++i)
-                    if (index + i < len) out[index + i] = elements.at[i];
-            }
+            for (u32 i = 0; i < count; ++i)
+                if (index + i < len) out[index + i] = elements.at[i];
         }
     }
 }

@@ -55,14 +55,11 @@ pub(crate) struct Grid {
 impl Grid {
     pub(crate) const ONE_THREAD: Self = Self { thread_blocks: 1, threads: 1 };
 
-    /// The grid for a fill of `words` words. The kernels cover their buffer with any grid.
+    /// The grid for a fill of `words` words. One that starts within a block may need a tile more,
+    /// which the first thread block then takes.
     pub(crate) fn for_fill(words: u64) -> Self {
-        let blocks = words.div_ceil(4);
-        let tiles = blocks.div_ceil(u64::from(THREADS * BLOCKS_PER_THREAD));
-        Self {
-            thread_blocks: tiles.min(MAX_GRID.into()) as u32,
-            threads: blocks.min(THREADS.into()) as u32,
-        }
+        let tiles = words.div_ceil(u64::from(4 * THREADS * BLOCKS_PER_THREAD));
+        Self { thread_blocks: tiles.min(MAX_GRID.into()) as u32, threads: THREADS }
     }
 }
 

@@ -22,7 +22,9 @@ fn cases() -> Vec<(u64, usize, usize)> {
                 cases.extend([0, 1, 2, 3, 4, 5, 8, 11, 1024].map(|len| (offset, before, len)));
             }
         }
-        cases.push((1, 1, 50_001));
+        // Whole tiles that start within a block, hold the carry or the end, or are one block short.
+        cases.extend([(1, 1, 50_001), (2, 2, 8192), (0, 0, 8191), (0, 1, 9000)]);
+        cases.extend([((1 << 34) - 4000, 0, 9000), (u64::MAX - 3999, 0, 9000)]);
     }
     cases
 }
