@@ -3,8 +3,10 @@
 mod bundle;
 mod check_packages;
 mod check_windows;
+mod cross;
 mod process;
 mod regen_bindings;
+mod report;
 mod rocm;
 mod semver;
 mod test_rocm;
@@ -22,6 +24,12 @@ enum Task {
     UnpackRocm(rocm::Selection),
     /// Runs `cargo test` on a real ROCm.
     TestRocm(test_rocm::Options),
+    /// Runs the tests on this machine's GPU, and ends with a short report to paste.
+    Report(report::Options),
+    /// Runs the host's suite for AArch64; needs micromamba, qemu-user and g++-aarch64-linux-gnu.
+    TestAarch64(cross::Aarch64),
+    /// Runs a Windows client against stand-in DLLs; needs micromamba, wine and gcc-mingw-w64-x86-64.
+    TestWindows,
     /// Packs the tests, examples and benchmarks for a machine that has no cargo.
     Bundle(bundle::Options),
     /// Packages the crates, and runs client programs built from the packages and from git's HEAD.
@@ -40,6 +48,9 @@ fn main() -> anyhow::Result<()> {
             Ok(())
         }
         Task::TestRocm(options) => test_rocm::run(&options),
+        Task::Report(options) => report::run(&options),
+        Task::TestAarch64(options) => cross::test_aarch64(&options),
+        Task::TestWindows => cross::test_windows(),
         Task::Bundle(options) => bundle::run(&options),
         Task::CheckPackages => check_packages::run(),
         Task::CheckWindows => check_windows::run(),
