@@ -1,0 +1,292 @@
+//! Products of matrices, cut into tasks for the cores.
+//!
+//! A task of the general case computes one tile of the output with `matrixmultiply`. That would waste
+//! most of its work on a single row or column, which is limited by memory instead, so there the
+//! matrix is read once, in the order in which it lies. No cut changes the order of any sum, so results
+//! do not depend on the number of cores.
+
+use std::ops::Range;
+
+use hip_host::{cores, parallel_for};
+use num_complex::Complex64;
+
+use super::lines::{Grid, Wide, with_wide_type};
+use crate::element::Kind;
+use crate::problem::Activation;
+
+/// The largest side of a tile. Each tile packs its inputs anew, which costs less the larger it is.
+const MAX_TILE: usize = 512;
+/// The least side that a tile is cut to for more cores' sake.
+const MIN_TILE: usize = 64;
+/// How much of the inner dimension is widened at a time.
+const DEPTH: usize = 256;
+/// The multiplications that are worth waking another core for.
+const MIN_TASK: usize = 1 << 17;
+/// The elements of a line that are handled at a time, which fit the first cache.
+const CHUNK: usize = 1024;
+
+/// `c = activation(alpha · a · b + beta · c + bias)`, for a batch.
+#[derive(Clone, Copy)]
+pub(super) struct Job {
+    pub(super) m: usize,
+    pub(super) n: usize,
+    pub(super) k: usize,
+    pub(super) batch: usize,
+    pub(super) alpha: Complex64,
+    pub(super) beta: Complex64,
+    pub(super) a: Grid,
+    pub(super) b: Grid,
+    pub(super) c: Grid,
+    /// Of `c`'s size, with a stride of 0 where it repeats.
+    pub(super) bias: Option<Grid>,
+    pub(super) activation: Option<Activation>,
+}
+
+/// The `index`th of the pieces of this size that `0..len` is cut into.
+fn piece(index: usize, size: usize, len: usize) -> Range<usize> {
+    index * size..len.min((index + 1) * size)
+}
+
+pub(super) fn pieces(size: usize, len: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..len.div_ceil(size)).map(move |index| piece(index, size, len))
+}
+
+/// Runs tasks of about `cost` multiplications each, with enough of them in a row to be worth a core.
+pub(super) fn share_out(count: usize, cost: usize, task: impl Fn(usize) + Sync) {
+    let group = MIN_TASK.div_ceil(cost.max(1));
+    parallel_for(count.div_ceil(group), |index| piece(index, group, count).for_each(&task));
+}
+
+impl Job {
+    /// # Safety
+    ///
+    /// Each grid must be valid for the job's sizes, with no other use of `c` meanwhile, and no two
+    /// elements of `c` at one address.
+    pub(super) unsafe fn run(mut self) {
+        if self.alpha == Complex64::ZERO {
+            self.k = 0;
+        }
+        // SAFETY: passed on to the caller. The transposed job has the same elements.
+        with_wide_type!(self.a.kind, W => unsafe {
+            match (self.m, self.n, self.k) {
+                (_, 1, 1..) => self.by_column::<W>(),
+                (1, _, 1..) => self.transposed().by_column::<W>(),
+                _ => self.in_tiles::<W>(),
+            }
+        });
+    }
+
+    fn transposed(self) -> Self {
+        let [a, b, c] = [self.b, self.a, self.c].map(Grid::transposed);
+        Self { m: self.n, n: self.m, a, b, c, bias: self.bias.map(Grid::transposed), ..self }
+    }
+
+    /// The height and width of tiles that give each core one, as far as that is worthwhile.
+    fn tile_size(&self) -> (usize, usize) {
+        let (mut down, mut across) = (self.m.div_ceil(MAX_TILE), self.n.div_ceil(MAX_TILE));
+        loop {
+            // A multiple of the size of any of `matrixmultiply`'s kernels.
+            let side = |len: usize, parts| len.div_ceil(parts).next_multiple_of(16);
+            let (height, width) = (side(self.m, down), side(self.n, across));
+            if down * across * self.batch >= cores() || height.max(width) < 2 * MIN_TILE {
+                return (height, width);
+            }
+            if height > width { down *= 2 } else { across *= 2 }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`run`](Self::run).
+    unsafe fn in_tiles<W: Wide>(&self) {
+        let (height, width) = self.tile_size();
+        let (down, across) = (self.m.div_ceil(height), self.n.div_ceil(width));
+        share_out(down * across * self.batch, height * width * self.k.max(1), |task| {
+            let rows = piece(task % down, height, self.m);
+            let cols = piece(task / down % across, width, self.n);
+            // SAFETY: the tile is inside the matrices, and no other task has any part of it.
+            unsafe { self.tile::<W>(rows, cols, task / down / across) };
+        });
+    }
+
+    /// # Safety
+    ///
+    /// As for [`run`](Self::run), for this part of `c`.
+    unsafe fn tile<W: Wide>(&self, rows: Range<usize>, cols: Range<usize>, matrix: usize) {
+        let (height, width) = (rows.len(), cols.len());
+        let mut sums = vec![W::zeroed(); height * width];
+        let (mut wide_a, mut wide_b) = (Vec::<W>::new(), Vec::<W>::new());
+        let is_direct = self.a.holds::<W>() && self.b.holds::<W>();
+        for inner in pieces(if is_direct { self.k.max(1) } else { DEPTH }, self.k) {
+            let (a, b) = (
+                self.a.at(rows.start, inner.start, matrix),
+                self.b.at(inner.start, cols.start, matrix),
+            );
+            let beta =
+                W::from_number(if inner.start == 0 { Complex64::ZERO } else { Complex64::ONE });
+            // SAFETY: the blocks are inside the inputs, and `sums` has the tile's size.
+            unsafe {
+                let a = widened(a, height, inner.len(), &mut wide_a);
+                let b = widened(b, inner.len(), width, &mut wide_b);
+                // Transposed, since `matrixmultiply` is fastest for a row-major output.
+                let sums = Grid::over::<W>(&mut sums, height).transposed();
+                W::gemm(
+                    [width, inner.len(), height],
+                    &b.transposed(),
+                    &a.transposed(),
+                    beta,
+                    &sums,
+                );
+            }
+        }
+        let mut room: Vec<W> = vec![W::zeroed(); height];
+        for (col, sums) in cols.zip(sums.chunks_exact_mut(height)) {
+            // SAFETY: the column is inside the tile.
+            unsafe { self.finish(sums, &mut room, [rows.start, col, matrix]) };
+        }
+    }
+
+    /// The product with one column. A task sums one block of `a`, and the blocks of a row are added up
+    /// afterwards.
+    ///
+    /// # Safety
+    ///
+    /// As for [`run`](Self::run).
+    unsafe fn by_column<W: Wide>(&self) {
+        let lies_by_rows = self.m == 1 || self.a.col_stride == 1 && self.a.row_stride != 1;
+        // Long in the direction in which `a` lies, so that its memory is read in long runs.
+        let (height, depth) = if lies_by_rows { (32, 16 * CHUNK) } else { (4 * CHUNK, 128) };
+        let (down, deep) = (self.m.div_ceil(height), self.k.div_ceil(depth));
+        let mut partial = vec![W::zeroed(); self.m * deep * self.batch];
+        let partial_grid =
+            Grid { batch_stride: (self.m * deep) as isize, ..Grid::over(&mut partial, self.m) };
+        share_out(down * deep * self.batch, height.min(self.m) * depth.min(self.k), |task| {
+            let (layer, matrix) = (task / down % deep, task / down / deep);
+            let (rows, inner) = (piece(task % down, height, self.m), piece(layer, depth, self.k));
+            let a = self.a.at(rows.start, inner.start, matrix);
+            let mut room = vec![W::zeroed(); inner.len()];
+            // SAFETY: the block is inside the inputs, and no other task has these rows of this layer.
+            unsafe {
+                let x = self.b.at(inner.start, 0, matrix).column(&mut room);
+                let sums = partial_grid.at(rows.start, layer, matrix).start.cast();
+                let sums = std::slice::from_raw_parts_mut(sums, rows.len());
+                if lies_by_rows { sum_rows(a, x, sums) } else { add_columns(a, x, sums) }
+            }
+        });
+        let mut room = vec![W::zeroed(); self.m];
+        for (matrix, layers) in partial.chunks_exact_mut(self.m * deep).enumerate() {
+            let (sums, others) = layers.split_at_mut(self.m);
+            for layer in others.chunks_exact(self.m) {
+                sums.iter_mut().zip(layer).for_each(|(sum, part)| *sum = *sum + *part);
+            }
+            // SAFETY: this is the whole column.
+            unsafe { self.finish(sums, &mut room, [0, 0, matrix]) };
+        }
+    }
+
+    /// Turns sums into the part of a column of `c` that starts at this place.
+    ///
+    /// # Safety
+    ///
+    /// As for [`run`](Self::run), for that part. `room` must be as long as `sums`.
+    unsafe fn finish<W: Wide>(
+        &self,
+        sums: &mut [W],
+        room: &mut [W],
+        [row, col, matrix]: [usize; 3],
+    ) {
+        let (alpha, beta) = (W::from_number(self.alpha), W::from_number(self.beta));
+        let c = self.c.at(row, col, matrix);
+        if self.alpha != Complex64::ONE && self.k > 0 {
+            sums.iter_mut().for_each(|sum| *sum = alpha * *sum);
+        }
+        if self.beta != Complex64::ZERO {
+            // SAFETY: passed on to the caller.
+            let before = unsafe { c.column(room) };
+            sums.iter_mut().zip(before).for_each(|(sum, before)| *sum = *sum + beta * *before);
+        }
+        if let Some(bias) = self.bias {
+            // SAFETY: the bias has `c`'s size.
+            let bias = unsafe { bias.at(row, col, matrix).column(room) };
+            sums.iter_mut().zip(bias).for_each(|(sum, bias)| *sum = *sum + *bias);
+        }
+        if let Some(activation) = self.activation {
+            let activated = |sum: W| activate(activation, sum.to_number().re as f32);
+            sums.iter_mut()
+                .for_each(|sum| *sum = W::from_number(f64::from(activated(*sum)).into()));
+        }
+        // SAFETY: passed on to the caller.
+        unsafe { c.write(sums) };
+    }
+}
+
+#[inline]
+fn activate(activation: Activation, x: f32) -> f32 {
+    match activation {
+        Activation::Relu if x < 0.0 => 0.0,
+        Activation::Relu => x,
+        // (1 + tanh(u)) / 2 is 1 / (1 + exp(-2u)), and `exp` is the faster.
+        Activation::Gelu => x / (1.0 + (-2.0 * 0.797_884_6 * (x + 0.044_715 * x * x * x)).exp()),
+    }
+}
+
+/// A block as a matrix of `W`, which is a copy in `room` unless it is one already.
+///
+/// # Safety
+///
+/// The block must be readable.
+unsafe fn widened<W: Wide>(block: Grid, rows: usize, cols: usize, room: &mut Vec<W>) -> Grid {
+    if block.holds::<W>() {
+        return block;
+    }
+    if block.col_stride == 1 && block.row_stride != 1 {
+        // SAFETY: these are the same elements, read in the order in which they lie.
+        return unsafe { widened(block.transposed(), cols, rows, room) }.transposed();
+    }
+    room.resize(rows * cols, W::zeroed());
+    for (col, column) in room.chunks_exact_mut(rows).enumerate() {
+        // SAFETY: the column is inside the block.
+        unsafe { block.at(0, col, 0).read(column) };
+    }
+    Grid::over(room, rows)
+}
+
+/// Sets each sum to that row of `a` times `x`.
+///
+/// # Safety
+///
+/// `a` must be readable for those sizes.
+unsafe fn sum_rows<W: Wide>(a: Grid, x: &[W], sums: &mut [W]) {
+    // Sums that do not depend on each other, which the compiler turns into vectors.
+    const LANES: usize = 32;
+    let mut room = [W::zeroed(); CHUNK];
+    for (row, sum) in sums.iter_mut().enumerate() {
+        let mut lanes = [W::zeroed(); LANES];
+        for inner in pieces(CHUNK, x.len()) {
+            // SAFETY: the piece is inside the row.
+            let a =
+                unsafe { a.at(row, inner.start, 0).transposed().column(&mut room[..inner.len()]) };
+            let ((a, a_rest), (x, x_rest)) =
+                (a.as_chunks::<LANES>(), x[inner].as_chunks::<LANES>());
+            for (a, x) in a.iter().zip(x) {
+                lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * x[lane]);
+            }
+            *sum = a_rest.iter().zip(x_rest).fold(*sum, |sum, (a, x)| sum + *a * *x);
+        }
+        *sum = lanes.into_iter().fold(*sum, |sum, lane| sum + lane);
+    }
+}
+
+/// Adds each column of `a`, times its element of `x`, to the sums.
+///
+/// # Safety
+///
+/// `a` must be readable for those sizes.
+unsafe fn add_columns<W: Wide>(a: Grid, x: &[W], sums: &mut [W]) {
+    let mut room = vec![W::zeroed(); sums.len()];
+    for (col, factor) in x.iter().enumerate() {
+        // SAFETY: the column is inside `a`.
+        let column = unsafe { a.at(0, col, 0).column(&mut room) };
+        sums.iter_mut().zip(column).for_each(|(sum, a)| *sum = *sum + *a * *factor);
+    }
+}

@@ -1,0 +1,333 @@
+//! rocBLAS's entries over cuBLAS.
+
+use std::ffi::{c_int, c_void};
+use std::sync::LazyLock;
+
+use hip_core::sys::hipStream_t;
+use hip_loader::CudaLibrary;
+use hipblaslt_sys::hipDataType;
+use rocblas_sys::{
+    rocblas_bfloat16, rocblas_datatype as Type, rocblas_double_complex, rocblas_float_complex,
+    rocblas_gemm_algo, rocblas_half, rocblas_handle as Handle, rocblas_math_mode,
+    rocblas_operation, rocblas_pointer_mode, rocblas_status,
+};
+
+use super::{
+    ALLOC_FAILED, ARCH_MISMATCH, INVALID_VALUE, NOT_SUPPORTED, Status, compute, operation,
+};
+use crate::backend::{Blas, Library};
+use crate::element::Kind;
+
+pub(super) const NAME: &str = "cuBLAS";
+
+const DEFAULT_ALGORITHM: c_int = -1;
+const TF32_MATH: c_int = 3;
+/// Without this flag, cuBLAS may add up partial sums in the output's type.
+const FULL_PRECISION_REDUCTION: c_int = 16;
+
+type In = *const c_void;
+type Out = *mut c_void;
+
+#[allow(non_snake_case, dead_code)]
+mod cublas {
+    use super::*;
+
+    /// Declares the table, with a `gemv` and an `asum` for each type.
+    macro_rules! table {
+        (gemv: $($gemv:ident)*; batched: $($batched:ident)*; asum: $($asum:ident)*; dot: $($dot:ident)*;) => {
+            hip_loader::function_table! {
+                pub(super) struct Table;
+                absent: NOT_SUPPORTED;
+                fn cublasGetProperty(which: c_int, value: *mut c_int) -> Status;
+                fn cublasCreate_v2(handle: *mut Handle) -> Status;
+                fn cublasDestroy_v2(handle: Handle) -> Status;
+                fn cublasSetStream_v2(handle: Handle, stream: hipStream_t) -> Status;
+                fn cublasSetWorkspace_v2(handle: Handle, workspace: Out, size: usize) -> Status;
+                fn cublasSetPointerMode_v2(handle: Handle, mode: rocblas_pointer_mode) -> Status;
+                fn cublasSetMathMode(handle: Handle, mode: c_int) -> Status;
+                fn cublasGemmEx(
+                    handle: Handle, transa: c_int, transb: c_int, m: c_int, n: c_int, k: c_int, alpha: In,
+                    a: In, a_type: hipDataType, lda: c_int, b: In, b_type: hipDataType, ldb: c_int,
+                    beta: In, c: Out, c_type: hipDataType, ldc: c_int, compute: c_int, algorithm: c_int,
+                ) -> Status;
+                fn cublasGemmStridedBatchedEx(
+                    handle: Handle, transa: c_int, transb: c_int, m: c_int, n: c_int, k: c_int, alpha: In,
+                    a: In, a_type: hipDataType, lda: c_int, stride_a: i64,
+                    b: In, b_type: hipDataType, ldb: c_int, stride_b: i64, beta: In,
+                    c: Out, c_type: hipDataType, ldc: c_int, stride_c: i64,
+                    batch: c_int, compute: c_int, algorithm: c_int,
+                ) -> Status;
+                fn cublasAxpyEx(
+                    handle: Handle, n: c_int, alpha: In, alpha_type: hipDataType, x: In, x_type: hipDataType,
+                    incx: c_int, y: Out, y_type: hipDataType, incy: c_int, wide: hipDataType,
+                ) -> Status;
+                fn cublasScalEx(
+                    handle: Handle, n: c_int, alpha: In, alpha_type: hipDataType, x: Out, x_type: hipDataType,
+                    incx: c_int, wide: hipDataType,
+                ) -> Status;
+                fn cublasNrm2Ex(
+                    handle: Handle, n: c_int, x: In, x_type: hipDataType, incx: c_int, result: Out,
+                    result_type: hipDataType, wide: hipDataType,
+                ) -> Status;
+                $(fn $gemv(
+                    handle: Handle, trans: c_int, m: c_int, n: c_int, alpha: In, a: In, lda: c_int, x: In,
+                    incx: c_int, beta: In, y: Out, incy: c_int,
+                ) -> Status;)*
+                $(fn $batched(
+                    handle: Handle, trans: c_int, m: c_int, n: c_int, alpha: In, a: In, lda: c_int,
+                    stride_a: i64, x: In, incx: c_int, stride_x: i64, beta: In, y: Out, incy: c_int,
+                    stride_y: i64, batch: c_int,
+                ) -> Status;)*
+                $(fn $asum(handle: Handle, n: c_int, x: In, incx: c_int, result: Out) -> Status;)*
+                $(fn $dot(
+                    handle: Handle, n: c_int, x: In, x_type: hipDataType, incx: c_int, y: In,
+                    y_type: hipDataType, incy: c_int, result: Out, result_type: hipDataType, wide: hipDataType,
+                ) -> Status;)*
+            }
+        };
+    }
+
+    table! {
+        gemv: cublasSgemv_v2 cublasDgemv_v2 cublasCgemv_v2 cublasZgemv_v2;
+        batched: cublasHSHgemvStridedBatched cublasTSTgemvStridedBatched;
+        asum: cublasSasum_v2 cublasDasum_v2 cublasScasum_v2 cublasDzasum_v2;
+        dot: cublasDotEx cublasDotcEx;
+    }
+}
+
+static CUBLAS: LazyLock<cublas::Table> = LazyLock::new(|| {
+    let file = CudaLibrary::Cublas.load().ok();
+    // SAFETY: the table has the signatures of cuBLAS 12 and 13, and the loader takes no other.
+    unsafe { cublas::Table::from_symbols(|name| file?.symbol(name)) }
+});
+
+pub(super) fn load() -> hip_core::Result<&'static Blas> {
+    static LIBRARY: LazyLock<Blas> = LazyLock::new(|| Library {
+        name: NAME,
+        table: table(),
+        path: CudaLibrary::Cublas.load().ok().map(hip_loader::Library::path),
+        // SAFETY: `value` is writable.
+        version: super::version(|which, value| unsafe { (CUBLAS.cublasGetProperty)(which, value) }),
+        alignment: 16,
+        exits_without_memory: false,
+    });
+    CudaLibrary::Cublas.load()?;
+    Ok(&LIBRARY)
+}
+
+/// Calls cuBLAS, and gives a failure rocBLAS's number.
+macro_rules! cublas {
+    ($name:ident($($argument:expr),* $(,)?)) => {
+        super::check(NAME, stringify!($name), (CUBLAS.$name)($($argument),*)).map_err(translated)
+    };
+}
+
+fn translated(status: Status) -> rocblas_status {
+    match status {
+        ALLOC_FAILED => rocblas_status::rocblas_status_memory_error,
+        INVALID_VALUE => rocblas_status::rocblas_status_invalid_value,
+        ARCH_MISMATCH | NOT_SUPPORTED => rocblas_status::rocblas_status_not_implemented,
+        _ => rocblas_status::rocblas_status_internal_error,
+    }
+}
+
+#[inline]
+fn cuda(element: Type) -> Result<hipDataType, rocblas_status> {
+    Kind::from_rocblas(element).map(Kind::for_lt)
+}
+
+fn table() -> rocblas_sys::Table {
+    let mut table = rocblas_sys::Table::UNSUPPORTED;
+    fill_handles(&mut table);
+    fill_products(&mut table);
+    fill_vectors(&mut table);
+    table
+}
+
+fn fill_handles(table: &mut rocblas_sys::Table) {
+    fill_entries! {
+        table -> rocblas_status;
+        fn rocblas_create_handle(handle: *mut Handle) {
+            // SAFETY: the two functions have one contract, as in each entry of this file.
+            unsafe { cublas!(cublasCreate_v2(handle)) }
+        }
+        fn rocblas_destroy_handle(handle: Handle) {
+            // SAFETY: the same contract.
+            unsafe { cublas!(cublasDestroy_v2(handle)) }
+        }
+        fn rocblas_set_stream(handle: Handle, stream: hipStream_t) {
+            // SAFETY: the same contract.
+            unsafe { cublas!(cublasSetStream_v2(handle, stream)) }
+        }
+        fn rocblas_set_workspace(handle: Handle, workspace: Out, size: usize) {
+            // SAFETY: the same contract.
+            unsafe { cublas!(cublasSetWorkspace_v2(handle, workspace, size)) }
+        }
+        fn rocblas_set_pointer_mode(handle: Handle, mode: rocblas_pointer_mode) {
+            // SAFETY: the same contract, and the same numbers.
+            unsafe { cublas!(cublasSetPointerMode_v2(handle, mode)) }
+        }
+        fn rocblas_set_math_mode(handle: Handle, mode: rocblas_math_mode) {
+            let tf32 = if mode == rocblas_math_mode::rocblas_xf32_xdl_math_op { TF32_MATH } else { 0 };
+            // SAFETY: the same contract.
+            unsafe { cublas!(cublasSetMathMode(handle, tf32 | FULL_PRECISION_REDUCTION)) }
+        }
+    }
+}
+
+fn fill_products(table: &mut rocblas_sys::Table) {
+    fill_entries! {
+        table -> rocblas_status;
+        fn rocblas_gemm_strided_batched_ex(
+            handle: Handle, transa: rocblas_operation, transb: rocblas_operation, m: c_int, n: c_int,
+            k: c_int, alpha: In, a: In, a_type: Type, lda: c_int, stride_a: i64, b: In, _b_type: Type,
+            ldb: c_int, stride_b: i64, beta: In, _c: In, _c_type: Type, _ldc: c_int, _stride_c: i64,
+            d: Out, d_type: Type, ldd: c_int, stride_d: i64, batch: c_int, accumulator: Type,
+            _algorithm: rocblas_gemm_algo, _solution: i32, _flags: u32,
+        ) {
+            let (transa, transb) = (operation(transa), operation(transb));
+            let (input, output) = (cuda(a_type)?, cuda(d_type)?);
+            let compute = match Kind::from_rocblas(accumulator)? {
+                Kind::F16 => compute::F16,
+                Kind::F64 | Kind::C64 => compute::F64,
+                Kind::I32 => compute::I32,
+                _ => compute::F32,
+            };
+            // SAFETY: the same contract, since this crate gives `c` as `d`, and inputs of one type.
+            unsafe {
+                if batch == 1 {
+                    return cublas!(cublasGemmEx(
+                        handle, transa, transb, m, n, k, alpha, a, input, lda, b, input, ldb, beta,
+                        d, output, ldd, compute, DEFAULT_ALGORITHM,
+                    ));
+                }
+                cublas!(cublasGemmStridedBatchedEx(
+                    handle, transa, transb, m, n, k, alpha, a, input, lda, stride_a, b, input, ldb,
+                    stride_b, beta, d, output, ldd, stride_d, batch, compute, DEFAULT_ALGORITHM,
+                ))
+            }
+        }
+    }
+
+    macro_rules! gemv {
+        ($($entry:ident = $function:ident of $type:ty;)*) => {$(fill_entries! {
+            table -> rocblas_status;
+            fn $entry(
+                handle: Handle, trans: rocblas_operation, m: c_int, n: c_int, alpha: *const $type,
+                a: *const $type, lda: c_int, x: *const $type, incx: c_int, beta: *const $type,
+                y: *mut $type, incy: c_int,
+            ) {
+                // SAFETY: the same contract.
+                unsafe {
+                    cublas!($function(
+                        handle, operation(trans), m, n, alpha.cast(), a.cast(), lda, x.cast(), incx,
+                        beta.cast(), y.cast(), incy,
+                    ))
+                }
+            }
+        })*};
+    }
+    gemv! {
+        rocblas_sgemv = cublasSgemv_v2 of f32;
+        rocblas_dgemv = cublasDgemv_v2 of f64;
+        rocblas_cgemv = cublasCgemv_v2 of rocblas_float_complex;
+        rocblas_zgemv = cublasZgemv_v2 of rocblas_double_complex;
+    }
+
+    macro_rules! batched_gemv {
+        ($($entry:ident = $function:ident of $type:ty;)*) => {$(fill_entries! {
+            table -> rocblas_status;
+            fn $entry(
+                handle: Handle, trans: rocblas_operation, m: c_int, n: c_int, alpha: *const f32,
+                a: *const $type, lda: c_int, stride_a: i64, x: *const $type, incx: c_int, stride_x: i64,
+                beta: *const f32, y: *mut $type, incy: c_int, stride_y: i64, batch: c_int,
+            ) {
+                // SAFETY: the same contract.
+                unsafe {
+                    cublas!($function(
+                        handle, operation(trans), m, n, alpha.cast(), a.cast(), lda, stride_a, x.cast(),
+                        incx, stride_x, beta.cast(), y.cast(), incy, stride_y, batch,
+                    ))
+                }
+            }
+        })*};
+    }
+    batched_gemv! {
+        rocblas_hshgemv_strided_batched = cublasHSHgemvStridedBatched of rocblas_half;
+        rocblas_tstgemv_strided_batched = cublasTSTgemvStridedBatched of rocblas_bfloat16;
+    }
+}
+
+fn fill_vectors(table: &mut rocblas_sys::Table) {
+    fill_entries! {
+        table -> rocblas_status;
+        fn rocblas_axpy_ex(
+            handle: Handle, n: c_int, alpha: In, alpha_type: Type, x: In, x_type: Type, incx: c_int,
+            y: Out, y_type: Type, incy: c_int, wide: Type,
+        ) {
+            // SAFETY: the same contract.
+            unsafe {
+                cublas!(cublasAxpyEx(
+                    handle, n, alpha, cuda(alpha_type)?, x, cuda(x_type)?, incx, y, cuda(y_type)?, incy,
+                    cuda(wide)?,
+                ))
+            }
+        }
+        fn rocblas_scal_ex(
+            handle: Handle, n: c_int, alpha: In, alpha_type: Type, x: Out, x_type: Type, incx: c_int,
+            wide: Type,
+        ) {
+            // SAFETY: the same contract.
+            unsafe {
+                cublas!(cublasScalEx(handle, n, alpha, cuda(alpha_type)?, x, cuda(x_type)?, incx, cuda(wide)?))
+            }
+        }
+        fn rocblas_nrm2_ex(
+            handle: Handle, n: c_int, x: In, x_type: Type, incx: c_int, result: Out, result_type: Type,
+            wide: Type,
+        ) {
+            // SAFETY: the same contract.
+            unsafe {
+                cublas!(cublasNrm2Ex(handle, n, x, cuda(x_type)?, incx, result, cuda(result_type)?, cuda(wide)?))
+            }
+        }
+    }
+
+    macro_rules! dot {
+        ($($entry:ident = $function:ident;)*) => {$(fill_entries! {
+            table -> rocblas_status;
+            fn $entry(
+                handle: Handle, n: c_int, x: In, x_type: Type, incx: c_int, y: In, y_type: Type,
+                incy: c_int, result: Out, result_type: Type, wide: Type,
+            ) {
+                // SAFETY: the same contract.
+                unsafe {
+                    cublas!($function(
+                        handle, n, x, cuda(x_type)?, incx, y, cuda(y_type)?, incy, result,
+                        cuda(result_type)?, cuda(wide)?,
+                    ))
+                }
+            }
+        })*};
+    }
+    dot! {
+        rocblas_dot_ex = cublasDotEx;
+        rocblas_dotc_ex = cublasDotcEx;
+    }
+
+    macro_rules! asum {
+        ($($entry:ident = $function:ident of $type:ty => $real:ty;)*) => {$(fill_entries! {
+            table -> rocblas_status;
+            fn $entry(handle: Handle, n: c_int, x: *const $type, incx: c_int, result: *mut $real) {
+                // SAFETY: the same contract.
+                unsafe { cublas!($function(handle, n, x.cast(), incx, result.cast())) }
+            }
+        })*};
+    }
+    asum! {
+        rocblas_sasum = cublasSasum_v2 of f32 => f32;
+        rocblas_dasum = cublasDasum_v2 of f64 => f64;
+        rocblas_scasum = cublasScasum_v2 of rocblas_float_complex => f32;
+        rocblas_dzasum = cublasDzasum_v2 of rocblas_double_complex => f64;
+    }
+}

@@ -1,0 +1,69 @@
+//! AMD's tables over cuBLAS and cuBLASLt. The handles are NVIDIA's own, and so are the streams.
+
+mod blas;
+mod lt;
+
+use std::ffi::c_int;
+
+use hip_core::{HipContext, LibraryStatus};
+
+use super::Libraries;
+use super::status::ORIGINAL_FAILURE;
+use crate::element::Float8Encoding;
+
+/// A `cublasStatus_t`.
+type Status = c_int;
+
+const ALLOC_FAILED: Status = 3;
+const INVALID_VALUE: Status = 7;
+const ARCH_MISMATCH: Status = 8;
+const NOT_SUPPORTED: Status = 15;
+
+/// Values of `cublasComputeType_t`.
+mod compute {
+    use std::ffi::c_int;
+
+    pub(super) const F16: c_int = 64;
+    pub(super) const F32: c_int = 68;
+    pub(super) const F64: c_int = 70;
+    pub(super) const I32: c_int = 72;
+    pub(super) const TF32: c_int = 77;
+}
+
+pub(super) fn libraries(context: &HipContext) -> Libraries {
+    const ADA: (i32, i32) = (8, 9);
+    const HOPPER: (i32, i32) = (9, 0);
+    let generation = context.compute_capability();
+    Libraries {
+        names: [blas::NAME, lt::NAME],
+        blas: blas::load(),
+        lt: lt::load(),
+        workspace_size: if generation >= HOPPER { 32 << 20 } else { 8 << 20 },
+        float8_encoding: (generation >= ADA).then_some(Float8Encoding::Ocp),
+    }
+}
+
+/// Fails with NVIDIA's status, which is also left for the error to report.
+#[inline]
+fn check(library: &'static str, call: &'static str, status: Status) -> Result<(), Status> {
+    if status == 0 {
+        return Ok(());
+    }
+    ORIGINAL_FAILURE.set(Some(LibraryStatus::new(library, call, status)));
+    Err(status)
+}
+
+/// NVIDIA numbers N, T and C from 0, and AMD from 111.
+#[inline]
+fn operation(amd: rocblas_sys::rocblas_operation) -> c_int {
+    amd.0.wrapping_sub(rocblas_sys::rocblas_operation::rocblas_operation_none.0).cast_signed()
+}
+
+/// The version that a library's `GetProperty` tells.
+fn version(property: impl Fn(c_int, &mut c_int) -> Status) -> Option<String> {
+    let part = |which| {
+        let mut value = 0;
+        (property(which, &mut value) == 0).then_some(value)
+    };
+    Some(format!("{}.{}.{}", part(0)?, part(1)?, part(2)?))
+}

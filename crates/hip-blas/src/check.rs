@@ -1,0 +1,215 @@
+//! The checks that make the calls safe.
+//!
+//! The libraries take addresses and no lengths. Before one is called, every element that it may
+//! touch is shown to lie in its buffer, and no two elements of an output to share an address.
+//! Extents are computed in `u128`, which three products of 31 and 64 bits cannot overflow.
+
+use std::ffi::c_void;
+use std::fmt::Display;
+
+use hip_core::{Access, DevicePtr, DevicePtrMut, ErrorKind, HipError, HipStream, Result};
+
+use crate::element::{Element, Kind};
+
+#[cold]
+pub(crate) fn invalid(message: String) -> HipError {
+    HipError::new(ErrorKind::InvalidInput, message)
+}
+
+/// A size or a stride that was given as a signed number.
+#[inline]
+pub(crate) fn non_negative(name: &str, value: impl Into<i64>) -> Result<usize> {
+    let value = value.into();
+    usize::try_from(value)
+        .map_err(|_| invalid(format!("`{name}` is {value}, but must be 0 or more")))
+}
+
+/// A size as the libraries take it.
+#[inline]
+pub(crate) fn fits_int(what: impl Display, value: usize) -> Result<i32> {
+    i32::try_from(value)
+        .map_err(|_| invalid(format!("{what} is {value}, but BLAS takes at most {}", i32::MAX)))
+}
+
+/// An argument's memory, with the name that errors call it by.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Buffer<'a> {
+    pub(crate) name: &'static str,
+    pub(crate) access: Access<'a>,
+    pub(crate) kind: Kind,
+}
+
+/// Where the elements of a batch of matrices lie, counted in elements from the buffer's start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Layout {
+    pub(crate) rows: usize,
+    pub(crate) cols: usize,
+    pub(crate) batch: usize,
+    pub(crate) row_stride: usize,
+    pub(crate) col_stride: usize,
+    pub(crate) batch_stride: usize,
+}
+
+impl<'a> Buffer<'a> {
+    #[inline]
+    pub(crate) fn read<T: Element>(name: &'static str, buffer: &'a impl DevicePtr<T>) -> Self {
+        Self { name, access: buffer.read_access(), kind: T::KIND }
+    }
+
+    #[inline]
+    pub(crate) fn written<T: Element>(
+        name: &'static str,
+        buffer: &'a mut impl DevicePtrMut<T>,
+    ) -> Self {
+        Self { name, access: buffer.write_access(), kind: T::KIND }
+    }
+
+    #[inline]
+    pub(crate) fn ptr(&self) -> *mut c_void {
+        self.access.ptr()
+    }
+
+    /// Checks that work on `stream` can use the first `needed` elements, which `what` describes.
+    #[inline]
+    pub(crate) fn check(
+        &self,
+        stream: &HipStream,
+        needed: u128,
+        what: impl FnOnce() -> String,
+    ) -> Result<()> {
+        let (name, size) = (self.name, self.kind.size());
+        if needed * size as u128 > self.access.num_bytes() as u128 {
+            let len = self.access.num_bytes() / size;
+            return Err(invalid(format!(
+                "`{name}` has {len} elements, but {} needs {needed}",
+                what()
+            )));
+        }
+        // Rust aligns a complex number as one of its parts, and the libraries as the whole.
+        if self.ptr().addr() & (size - 1) != 0 {
+            return Err(invalid(format!("`{name}` must start at a multiple of {size} bytes")));
+        }
+        if !stream.can_reach(&self.access) {
+            return Err(invalid(format!(
+                "`{name}` is on another device than {stream:?}; copy it over, or enable peer access"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Checks a batch of matrices, whose sizes must be known to fit an `i32`.
+    #[inline]
+    pub(crate) fn check_matrix(&self, stream: &HipStream, layout: &Layout) -> Result<()> {
+        self.check(stream, layout.extent(), || layout.to_string())
+    }
+
+    /// Checks `n` elements that lie `increment` apart. A negative one walks them backwards.
+    #[inline]
+    pub(crate) fn check_vector(&self, stream: &HipStream, n: usize, increment: i32) -> Result<()> {
+        if increment == 0 {
+            return Err(invalid(format!("`inc{}` is 0; use 1 for adjacent elements", self.name)));
+        }
+        let last =
+            n.checked_sub(1).map(|steps| steps as u128 * u128::from(increment.unsigned_abs()));
+        let what = || format!("a vector of {n} with an increment of {increment}");
+        self.check(stream, last.map_or(0, |last| last + 1), what)
+    }
+}
+
+impl Layout {
+    /// Column-major matrices with no gaps, of sizes that fit 32 bits.
+    pub(crate) fn dense([rows, cols, batch]: [usize; 3]) -> Self {
+        Self { rows, cols, batch, row_stride: 1, col_stride: rows, batch_stride: rows * cols }
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.rows == 0 || self.cols == 0 || self.batch == 0
+    }
+
+    #[inline]
+    pub(crate) fn transposed(self) -> Self {
+        Self {
+            rows: self.cols,
+            cols: self.rows,
+            row_stride: self.col_stride,
+            col_stride: self.row_stride,
+            ..self
+        }
+    }
+
+    /// One more than the index of the last element.
+    #[inline]
+    pub(crate) fn extent(&self) -> u128 {
+        if self.is_empty() {
+            return 0;
+        }
+        let span = |count: usize, stride: usize| (count - 1) as u128 * stride as u128;
+        1 + span(self.rows, self.row_stride)
+            + span(self.cols, self.col_stride)
+            + span(self.batch, self.batch_stride)
+    }
+
+    /// The distance between columns, if BLAS can take the matrices as column-major ones. The stride of
+    /// a dimension of one element is never used, so it can be anything.
+    #[inline]
+    pub(crate) fn leading_dimension(&self) -> Option<i32> {
+        let has_adjacent_rows = self.rows <= 1 || self.row_stride == 1;
+        let ld = if self.cols <= 1 { self.rows } else { self.col_stride };
+        let is_usable = self.is_empty() || has_adjacent_rows && ld >= self.rows;
+        i32::try_from(ld.max(self.rows).max(1)).ok().filter(|_| is_usable)
+    }
+
+    /// The first matrix of the batch that shares an element with matrix 0. Only the distance between
+    /// two matrices matters, so if there is none, no two overlap.
+    ///
+    /// The layout must be column-major with this `ld`, and fit a buffer. Matrices may interleave, as
+    /// attention's heads do, so it is not enough to compare the stride with a matrix's extent.
+    #[inline]
+    pub(crate) fn first_overlap(&self, ld: usize) -> Option<usize> {
+        if self.is_empty() {
+            return None;
+        }
+        let extent = (self.cols - 1) * ld + self.rows;
+        let mut nearby = (1..self.batch).take_while(|index| index * self.batch_stride < extent);
+        nearby.find(|index| {
+            let start = index * self.batch_stride;
+            let (column, row) = (start / ld, start % ld);
+            let starts_in_a_column = row < self.rows;
+            let reaches_the_next = row + self.rows > ld && column + 1 < self.cols;
+            starts_in_a_column || reaches_the_next
+        })
+    }
+}
+
+impl Display for Layout {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { rows, cols, batch, row_stride, col_stride, batch_stride } = self;
+        if *batch != 1 {
+            write!(f, "a batch of {batch} with a stride of {batch_stride}, each ")?;
+        }
+        write!(f, "a {rows}×{cols} matrix with rows {row_stride} and columns {col_stride} apart")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn overlap_and_extent_agree_with_listing_every_element() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let [rows, cols, batch] = [(); 3].map(|()| random.usize(..5));
+            let (ld, batch_stride) = (rows.max(1) + random.usize(..12), random.usize(..40));
+            let layout = Layout { rows, cols, batch, row_stride: 1, col_stride: ld, batch_stride };
+            let place = |i| i % rows + i / rows % cols * ld + i / rows / cols * batch_stride;
+            let places: HashSet<_> = (0..rows * cols * batch).map(place).collect();
+            let overlaps = places.len() < rows * cols * batch;
+            assert_eq!(layout.first_overlap(ld).is_some(), overlaps, "{layout}");
+            assert_eq!(layout.extent(), places.iter().max().map_or(0, |last| *last as u128 + 1));
+        }
+    }
+}

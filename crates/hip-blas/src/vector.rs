@@ -1,0 +1,355 @@
+//! BLAS's operations on vectors.
+
+use std::ffi::c_void;
+
+use hip_core::{Access, DevicePtr, DevicePtrMut, ErrorKind, HipError, Result};
+use rocblas_sys::rocblas_handle;
+
+use crate::backend::call;
+use crate::check::{Buffer, invalid, non_negative};
+use crate::element::{ClassicFloat, Element, Float, Kind};
+use crate::handle::HipBlas;
+use crate::problem::HostScalar;
+use crate::scalar::{Place, ScalarIn, ScalarOut};
+
+/// The arguments of [`HipBlas::axpy`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct AxpyConfig<S> {
+    /// The length of the vectors.
+    pub n: i32,
+    /// The factor of `x`: a number, or a reference to a buffer that holds it.
+    pub alpha: S,
+    /// The distance between the elements of `x`. If it is negative, the vector runs backwards.
+    pub incx: i32,
+    /// The same for `y`.
+    pub incy: i32,
+}
+
+/// The arguments of [`HipBlas::scal`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ScalConfig<S> {
+    /// The length of the vector.
+    pub n: i32,
+    /// The factor: a number, or a reference to a buffer that holds it.
+    pub alpha: S,
+    /// The distance between its elements, from 1 up.
+    pub incx: i32,
+}
+
+/// The arguments of [`HipBlas::dot`] and [`HipBlas::dotc`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DotConfig {
+    /// The length of the vectors.
+    pub n: i32,
+    /// The distance between the elements of `x`. If it is negative, the vector runs backwards.
+    pub incx: i32,
+    /// The same for `y`.
+    pub incy: i32,
+}
+
+/// The arguments of [`HipBlas::nrm2`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Nrm2Config {
+    /// The length of the vector.
+    pub n: i32,
+    /// The distance between its elements, from 1 up.
+    pub incx: i32,
+}
+
+/// The arguments of [`HipBlas::asum`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AsumConfig {
+    /// The length of the vector.
+    pub n: i32,
+    /// The distance between its elements, from 1 up.
+    pub incx: i32,
+}
+
+impl HipBlas {
+    /// `y = alpha · x + y`. For 16-bit vectors, `alpha` is an `f32`.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidInput`](ErrorKind::InvalidInput), naming the argument, for a negative length, an
+    /// increment of 0, or a buffer that is too short or out of the device's reach.
+    pub fn axpy<T: Float>(
+        &self,
+        config: AxpyConfig<impl ScalarIn<T::Wide>>,
+        x: &impl DevicePtr<T>,
+        y: &mut impl DevicePtrMut<T>,
+    ) -> Result<()> {
+        let AxpyConfig { n, alpha, incx, incy } = config;
+        let (x, y) = (Buffer::read("x", x), Buffer::written("y", y));
+        let (blas, element, wide) = (self.shared.blas, x.kind.for_rocblas(), wide_type(&x));
+        // SAFETY: the vectors are checked and declared before this runs, and `alpha` is wide.
+        let axpy = |handle, alpha| unsafe {
+            call!(blas.rocblas_axpy_ex(
+                handle,
+                n,
+                alpha,
+                wide,
+                x.ptr(),
+                element,
+                incx,
+                y.ptr(),
+                element,
+                incy,
+                wide,
+            ))
+        };
+        self.check_pair(n, [(&x, incx), (&y, incy)])
+            .and_then(|()| self.scale_by(alpha.place(), &[x.access, y.access], axpy))
+            .map_err(|error| error.context("axpy"))
+    }
+
+    /// `x = alpha · x`. For a 16-bit vector, `alpha` is an `f32`. To clear a vector that may hold
+    /// NaN, use `memset_zeros`: what 0 times NaN gives here is the library's choice.
+    ///
+    /// # Errors
+    ///
+    /// As for [`axpy`](Self::axpy), and for a negative increment.
+    pub fn scal<T: Float>(
+        &self,
+        config: ScalConfig<impl ScalarIn<T::Wide>>,
+        x: &mut impl DevicePtrMut<T>,
+    ) -> Result<()> {
+        let ScalConfig { n, alpha, incx } = config;
+        let x = Buffer::written("x", x);
+        let (blas, element, wide) = (self.shared.blas, x.kind.for_rocblas(), wide_type(&x));
+        // SAFETY: the vector is checked and declared before this runs, and `alpha` is wide.
+        let scal = |handle, alpha| unsafe {
+            call!(blas.rocblas_scal_ex(handle, n, alpha, wide, x.ptr(), element, incx, wide))
+        };
+        self.check_forward(n, &x, incx)
+            .and_then(|()| self.scale_by(alpha.place(), &[x.access], scal))
+            .map_err(|error| error.context("scal"))
+    }
+
+    /// The sum of `x[i] · y[i]`, into a number or a buffer.
+    ///
+    /// ```
+    /// use hip_blas::prelude::*;
+    ///
+    /// let stream = hip_core::HipContext::new(0)?.default_stream();
+    /// let blas = HipBlas::new(stream.clone())?;
+    /// let mut x = stream.clone_htod(&[1.0f32, 2.0])?;
+    /// let config = DotConfig { n: 2, incx: 1, incy: 1 };
+    ///
+    /// // The result stays on the device, and nothing waits.
+    /// let mut square = stream.alloc_zeros::<f32>(1)?;
+    /// blas.dot(config, &x, &x, &mut square)?;
+    /// blas.scal(ScalConfig { n: 2, alpha: &square, incx: 1 }, &mut x)?;
+    ///
+    /// let mut on_host = 0.0;
+    /// blas.dot(config, &x, &x, &mut on_host)?;
+    /// assert_eq!(on_host, 125.0);
+    /// # Ok::<(), hip_core::HipError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`axpy`](Self::axpy); and [`Capture`](ErrorKind::Capture) for a result on the host
+    /// within a capture.
+    #[doc(alias = "dotu")]
+    pub fn dot<T: Float>(
+        &self,
+        config: DotConfig,
+        x: &impl DevicePtr<T>,
+        y: &impl DevicePtr<T>,
+        result: &mut impl ScalarOut<T>,
+    ) -> Result<()> {
+        let vectors = [Buffer::read("x", x), Buffer::read("y", y)];
+        self.any_dot(config, false, vectors, result.place()).map_err(|error| error.context("dot"))
+    }
+
+    /// [`dot`](Self::dot), with `x` conjugated.
+    ///
+    /// # Errors
+    ///
+    /// As for [`dot`](Self::dot).
+    pub fn dotc<T: Float>(
+        &self,
+        config: DotConfig,
+        x: &impl DevicePtr<T>,
+        y: &impl DevicePtr<T>,
+        result: &mut impl ScalarOut<T>,
+    ) -> Result<()> {
+        let vectors = [Buffer::read("x", x), Buffer::read("y", y)];
+        self.any_dot(config, true, vectors, result.place()).map_err(|error| error.context("dotc"))
+    }
+
+    /// The Euclidean norm of `x`, into a number or a buffer.
+    ///
+    /// # Errors
+    ///
+    /// As for [`dot`](Self::dot), and for a negative increment.
+    pub fn nrm2<T: Float>(
+        &self,
+        Nrm2Config { n, incx }: Nrm2Config,
+        x: &impl DevicePtr<T>,
+        result: &mut impl ScalarOut<T::Real>,
+    ) -> Result<()> {
+        let (blas, x, real) = (self.shared.blas, Buffer::read("x", x), kind_of::<T::Real>());
+        let (element, wide) = (x.kind.for_rocblas(), real.accumulator().for_rocblas());
+        // SAFETY: the vector and the result are checked and declared before this runs.
+        let nrm2 = |handle, result| unsafe {
+            call!(blas.rocblas_nrm2_ex(
+                handle,
+                n,
+                x.ptr(),
+                element,
+                incx,
+                result,
+                real.for_rocblas(),
+                wide,
+            ))
+        };
+        self.check_forward(n, &x, incx)
+            .and_then(|()| self.reduce_into(result.place(), &[x.access], nrm2))
+            .map_err(|error| error.context("nrm2"))
+    }
+
+    /// The sum of the magnitudes of `x`, into a number or a buffer. As in BLAS, a complex number counts
+    /// as `|re| + |im|`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`nrm2`](Self::nrm2).
+    pub fn asum<T: ClassicFloat>(
+        &self,
+        AsumConfig { n, incx }: AsumConfig,
+        x: &impl DevicePtr<T>,
+        result: &mut impl ScalarOut<T::Real>,
+    ) -> Result<()> {
+        let (blas, x) = (self.shared.blas, Buffer::read("x", x));
+        // SAFETY: the vector and the result are checked and declared before this runs, and the
+        // function is that of their type.
+        let asum = |handle, result: *mut c_void| unsafe {
+            match x.kind {
+                Kind::F32 => {
+                    call!(blas.rocblas_sasum(handle, n, x.ptr().cast(), incx, result.cast()))
+                }
+                Kind::F64 => {
+                    call!(blas.rocblas_dasum(handle, n, x.ptr().cast(), incx, result.cast()))
+                }
+                Kind::C32 => {
+                    call!(blas.rocblas_scasum(handle, n, x.ptr().cast(), incx, result.cast()))
+                }
+                Kind::C64 => {
+                    call!(blas.rocblas_dzasum(handle, n, x.ptr().cast(), incx, result.cast()))
+                }
+                kind => unreachable!("{kind:?} is not a `ClassicFloat`"),
+            }
+        };
+        self.check_forward(n, &x, incx)
+            .and_then(|()| self.reduce_into(result.place(), &[x.access], asum))
+            .map_err(|error| error.context("asum"))
+    }
+
+    fn any_dot<T: Float>(
+        &self,
+        DotConfig { n, incx, incy }: DotConfig,
+        conjugates: bool,
+        [x, y]: [Buffer<'_>; 2],
+        result: Place<'_, &mut T>,
+    ) -> Result<()> {
+        self.check_pair(n, [(&x, incx), (&y, incy)])?;
+        let (blas, element, wide) = (self.shared.blas, x.kind.for_rocblas(), wide_type(&x));
+        self.reduce_into(result, &[x.access, y.access], |handle, result| {
+            macro_rules! dot {
+                ($name:ident) => {
+                    call!(blas.$name(
+                        handle,
+                        n,
+                        x.ptr(),
+                        element,
+                        incx,
+                        y.ptr(),
+                        element,
+                        incy,
+                        result,
+                        element,
+                        wide,
+                    ))
+                };
+            }
+            // SAFETY: the vectors and the result are checked and declared, and of one type.
+            unsafe { if conjugates { dot!(rocblas_dotc_ex) } else { dot!(rocblas_dot_ex) } }
+        })
+    }
+
+    fn check_pair(&self, n: i32, vectors: [(&Buffer<'_>, i32); 2]) -> Result<()> {
+        let n = non_negative("n", n)?;
+        vectors.iter().try_for_each(|(it, increment)| it.check_vector(&self.stream, n, *increment))
+    }
+
+    /// Checks a vector of a call that BLAS would silently skip for a negative increment.
+    fn check_forward(&self, n: i32, x: &Buffer<'_>, incx: i32) -> Result<()> {
+        if incx < 0 {
+            return Err(invalid(format!("`incx` is {incx}, but must be 1 or more")));
+        }
+        x.check_vector(&self.stream, non_negative("n", n)?, incx)
+    }
+
+    /// Checks a buffer whose first element is a scalar.
+    fn check_scalar<T: Element>(&self, name: &'static str, access: Access<'_>) -> Result<()> {
+        Buffer { name, access, kind: T::KIND }.check(&self.stream, 1, || "a scalar".to_owned())
+    }
+
+    /// Makes a call that takes the address of a factor.
+    fn scale_by<T: Element>(
+        &self,
+        alpha: Place<'_, T>,
+        vectors: &[Access<'_>],
+        work: impl FnOnce(rocblas_handle, *const c_void) -> Result<()>,
+    ) -> Result<()> {
+        let vectors = vectors.iter().copied();
+        match alpha {
+            Place::Host(alpha) => {
+                let alpha = HostScalar::new(alpha.to_number(), T::KIND);
+                self.with_handle(vectors, false, |handle| work(handle, alpha.ptr()))
+            }
+            Place::Device(alpha) => {
+                self.check_scalar::<T>("alpha", alpha)?;
+                self.with_handle(vectors.chain([alpha]), true, |handle| work(handle, alpha.ptr()))
+            }
+        }
+    }
+
+    /// Makes a call that takes the address of its result.
+    fn reduce_into<T: Element>(
+        &self,
+        result: Place<'_, &mut T>,
+        vectors: &[Access<'_>],
+        work: impl FnOnce(rocblas_handle, *mut c_void) -> Result<()>,
+    ) -> Result<()> {
+        let into_buffer = |result: Access<'_>| {
+            self.check_scalar::<T>("result", result)?;
+            let accesses = vectors.iter().copied().chain([result]);
+            self.with_handle(accesses, true, |handle| work(handle, result.ptr()))
+        };
+        match result {
+            Place::Device(result) => into_buffer(result),
+            Place::Host(_) if self.stream.is_capturing() => {
+                let message =
+                    "a result on the host cannot be captured; pass a buffer of one element";
+                Err(HipError::new(ErrorKind::Capture, message))
+            }
+            // Given the host's address, a library would wait with the stream's lock held.
+            Place::Host(result) => {
+                // SAFETY: the call writes the element before it is copied.
+                let mut buffer = unsafe { self.stream.alloc::<T>(1) }?;
+                into_buffer(buffer.write_access())?;
+                self.stream.memcpy_dtoh(&buffer, std::slice::from_mut(result))
+            }
+        }
+    }
+}
+
+fn wide_type(vector: &Buffer<'_>) -> rocblas_sys::rocblas_datatype {
+    vector.kind.accumulator().for_rocblas()
+}
+
+fn kind_of<T: Element>() -> Kind {
+    T::KIND
+}
