@@ -138,7 +138,7 @@ impl KernelFiles {
 
         let Self { name, variable, .. } = self;
         let others: BTreeSet<_> = names_in(folder)
-            .filter_map(|name| Some(architecture_of(&name).unwrap_or(&name).to_owned()))
+            .map(|name| architecture_of(&name).unwrap_or(&name).to_owned())
             .filter(|name| name.starts_with("gfx") && name != architecture)
             .collect();
         let mut message = format!("{name} has no kernels for {card} in {}", folder.display());
