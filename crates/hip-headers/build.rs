@@ -1,6 +1,7 @@
 //! Lists the files of `include/` for the library.
 
 use std::fmt::Write;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -21,20 +22,7 @@ fn main() {
         writeln!(list, "({folder:?}, ({name:?}, {text:?})),").unwrap();
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
-    let mut lists = String::new();
-    for (name, folders) in
-        [("AMD", "common gpu amd"), ("NVIDIA", "common gpu nvidia"), ("HOST", "common host")]
-    {
-        let wanted =
-            |line: &&str| folders.split(' ').any(|it| line.starts_with(&format!("({it:?}")));
-        let all: String =
-            list.lines().filter(wanted).map(|it| format!("{}.1,", &it[..it.len() - 1])).collect();
-        writeln!(
-            lists,
-            "/// One platform's headers.\npub const {name}: &[&[Header]] = &[&[{all}]];"
-        )
-        .unwrap();
-    }
-    fs::write(out.join("lists.rs"), lists).unwrap();
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(&list);
+    fs::write(out.join("fingerprint.rs"), hash.to_string()).unwrap();
     fs::write(out.join("files.rs"), list + "]").unwrap();
 }

@@ -1,13 +1,37 @@
 //! The GPU vendors' real compilers and libraries, which need no GPU. `cargo xtask test-rocm` supplies
 //! ROCm, and `CUDA_PATH` NVRTC.
 
-use hip_core::{CompileOptions, Compiler, ErrorKind, HipContext, Hsaco, Platform, Runtime};
+use std::path::PathBuf;
+
+use hip_core::{
+    CompileOptions, Compiler, ErrorKind, HipContext, Hsaco, Language, Platform, Runtime,
+};
 use hip_suite::{Outcome, assert_fails, skip};
 
-const LANGUAGE: &str = include_str!("suite/language.hip");
+const HIP_FEATURES: &str = include_str!("suite/language.hip");
+const CUDA_FEATURES: &str = include_str!("suite/language.cu");
 
 fn compile(target: &str, source: &str) -> Outcome<Hsaco> {
-    Compiler::for_target(target)?.compile(source, &CompileOptions::new().cache(false))
+    compile_with(target, source, CompileOptions::new())
+}
+
+fn compile_with(target: &str, source: &str, options: CompileOptions) -> Outcome<Hsaco> {
+    Compiler::for_target(target)?.compile(source, &options.cache(false))
+}
+
+fn cuda() -> CompileOptions {
+    CompileOptions::new().language(Language::Cuda)
+}
+
+/// Adds the folders that a variable lists to the include path, or skips the test.
+macro_rules! with_headers {
+    ($variable:literal, $options:expr) => {
+        match std::env::var_os($variable) {
+            Some(list) => std::env::split_paths(&list)
+                .fold($options, CompileOptions::include_path as fn(_, PathBuf) -> _),
+            None => skip!(concat!("needs a vendor's include folders in ", $variable)),
+        }
+    };
 }
 
 /// Skips the test unless the target's compiler is installed.
@@ -32,7 +56,12 @@ fn compiles_every_kernel(target: &str) -> Outcome {
         let code = compile(target, source)?;
         assert_eq!((code.kernels(), code.targets(), code.log()), (vec![*name], vec![target], ""));
     }
-    assert_eq!(compile(target, LANGUAGE)?.kernels().len(), 15);
+    let hip = compile(target, HIP_FEATURES)?;
+    let cuda = compile_with(target, CUDA_FEATURES, cuda())?;
+    assert_eq!(
+        [hip, cuda].map(|it| (it.kernels().len(), it.log().to_owned())),
+        [15, 9].map(|it| (it, String::new()))
+    );
     Ok(())
 }
 
@@ -63,12 +92,101 @@ fn a_target_that_rocm_does_not_know_is_an_error_and_not_a_crash() -> Outcome {
         assert_fails(compile(target, ""), ErrorKind::InvalidInput, &["feature"]);
     }
     // Whether these compile depends on the release.
-    for target in ["gfx950", "gfx11-generic", "gfx9-4-generic", "gfx90a:xnack-:sramecc+"] {
+    for target in ["gfx950", "gfx9-4-generic", "gfx90a:xnack-:sramecc+"] {
         assert!(compile(target, hip_test_kernels::SAXPY).map_or_else(
             |error| error.to_string().contains(target),
             |code| code.kernels() == ["saxpy"]
         ));
     }
+    Ok(())
+}
+
+#[test]
+fn a_generic_target_gets_its_device_library_or_says_where_to_find_it() -> Outcome {
+    needs_compiler!("gfx942");
+    let outcome = compile("gfx11-generic", hip_test_kernels::SOFTMAX);
+    // Debian's releases leave the libraries to another package.
+    match std::env::var("HIP_RS_TEST_ROCM").as_deref() {
+        Ok("6" | "7") => assert_fails(outcome, ErrorKind::Compile, &["install rocm-device-libs"]),
+        _ => assert_eq!(outcome?.targets(), ["gfx11-generic"]),
+    }
+    Ok(())
+}
+
+#[test]
+fn a_gpu_that_nvrtc_does_not_know_gets_ptx_for_an_older_one() -> Outcome {
+    needs_compiler!("sm_90");
+    assert_eq!(compile("sm_97", hip_test_kernels::SAXPY)?.kernels(), ["saxpy"]);
+    for old in ["sm_52", "sm_75", "sm_80"] {
+        let source = "#include <cuda_fp8.h>\n__global__ void k(half* h, nv_bfloat16* b) {
+            atomicAdd(h, *h * __hmax(*h, half(__nv_fp8_e4m3(*b)))); atomicAdd(b, *b + nv_bfloat16(2ll)); }";
+        match compile_with(old, source, cuda()) {
+            // NVRTC 13 starts at sm_75.
+            Err(error) if old == "sm_52" => assert!(error.to_string().contains("is older than")),
+            outcome => assert_eq!(outcome?.kernels().len(), 1),
+        }
+    }
+    assert_fails(compile("sm_35", ""), ErrorKind::Compile, &["sm_35 is older", "NVRTC 12"]);
+    Ok(())
+}
+
+#[test]
+fn nvidias_own_headers_work_in_both_languages() -> Outcome {
+    needs_compiler!("sm_90");
+    let options = with_headers!("HIP_RS_TEST_CUDA_INCLUDE", CompileOptions::new());
+    let source = r#"#include <stdint.h>
+        #include <cooperative_groups.h>
+        #include <cub/block/block_reduce.cuh>
+        #include <cuda/std/limits>
+        #include <cuda_fp8.h>
+        #include <mma.h>
+        using namespace nvcuda;
+        extern "C" __global__ void k(const half* in, T* out, int64_t* n) {
+            wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> a;
+            wmma::load_matrix_sync(a, in, 16);
+            __shared__ cub::BlockReduce<T, BLOCK_THREADS>::TempStorage storage;
+            *out = cub::BlockReduce<T, BLOCK_THREADS>(storage).Sum(__half2float(a.x[0]) + INFINITY);
+            *n = cuda::std::numeric_limits<int64_t>::max() - cooperative_groups::this_grid().size();
+        }"#;
+    let options = options.define("T", "float").define("BLOCK_THREADS", 64);
+    let in_cuda = options.clone().language(Language::Cuda);
+    assert_eq!(compile_with("sm_90", source, in_cuda.clone())?.kernels(), ["k"]);
+    let as_hip = format!("#include <hip/hip_runtime.h>\n#include <hip/hip_bf16.h>\n{source}");
+    assert_eq!(compile_with("sm_90", &as_hip, options)?.kernels(), ["k"]);
+    // The same include path does no harm where the toolkit's headers cannot be used.
+    let portable =
+        "#include <cuda_fp8.h>\n__global__ void k(__nv_fp8_e4m3* x) { *x = __nv_fp8_e4m3(1); }";
+    let host = HipContext::on_platform(Platform::Host, 0)?.gfx_target();
+    assert_eq!(compile_with(&host, portable, in_cuda)?.kernels().len(), 1);
+    Ok(())
+}
+
+#[test]
+fn rocms_own_headers_work_beside_ours() -> Outcome {
+    needs_compiler!("gfx942");
+    let options = with_headers!("HIP_RS_TEST_ROCM_INCLUDE", CompileOptions::new());
+    let source = format!(
+        "{HIP_FEATURES}\nstatic_assert(HIP_FP8_TYPE_OCP == 0, \"AMD's header is in use\");"
+    );
+    assert_eq!(compile_with("gfx942", &source, options.clone())?.kernels().len(), 15);
+    // From HIP 7.13 on, hiprtc itself includes these before the source.
+    let built_in = options.flag("-include").flag("hip/amd_detail/amd_hip_fp8.h");
+    let built_in = built_in.flag("-D__HIP_PLATFORM_AMD__");
+    assert_eq!(
+        compile_with("gfx942", CUDA_FEATURES, built_in.language(Language::Cuda))?.kernels().len(),
+        9
+    );
+    Ok(())
+}
+
+#[test]
+fn assert_compiles_as_hiprtc_has_it_on_windows() -> Outcome {
+    needs_compiler!("gfx942");
+    let source = "__global__ void k(int* x) { assert(*x); }";
+    assert_eq!(
+        compile_with("gfx942", source, CompileOptions::new().define("_WIN32", 1))?.kernels().len(),
+        1
+    );
     Ok(())
 }
 

@@ -62,7 +62,7 @@ pub use memory::{
 pub use memory::{ArgValue, DeviceRepr, KernelArg, KernelArgMut, NullPtr, ValidAsZeroBits};
 pub use module::{HipFunction, HipModule, Hsaco};
 #[cfg(feature = "rtc")]
-pub use rtc::{CompileOptions, Compiler};
+pub use rtc::{CompileOptions, Compiler, Language};
 pub use runtime::{Origin, Platform, Runtime};
 pub use stream::{Access, HipStream};
 pub use tracked::Tracked;

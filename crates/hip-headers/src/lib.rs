@@ -24,6 +24,11 @@ pub const PLAIN_OPTION: &str = "-D__HIP_RS_PLAIN__";
 /// An empty header that comes after the prelude and before any macro of the user's. A caller replaces
 /// it to include other headers there.
 pub const EARLY_HEADER: &str = "hip_rs/early.h";
+/// The option that takes the 16-bit floats from the CUDA toolkit's headers on the include path.
+pub const TOOLKIT_HALVES_OPTION: &str = "-D__HIP_RS_TOOLKIT_HALVES__";
+
+/// A hash of all the headers, for a cache's key.
+pub const FINGERPRINT: u64 = include!(concat!(env!("OUT_DIR"), "/fingerprint.rs"));
 
 /// Each header, after the name of its folder.
 const FILES: &[(&str, Header)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
@@ -50,11 +55,4 @@ impl Platform {
         let is_wanted = move |folder| folders.contains(&folder) || (is_cuda && folder == "cuda");
         FILES.iter().filter(move |(folder, _)| is_wanted(*folder)).map(|(_, header)| *header)
     }
-}
-
-include!(concat!(env!("OUT_DIR"), "/lists.rs"));
-
-/// The lines to put before a source: the prelude, and the name for the compiler's messages.
-pub fn preamble(file_name: &str) -> String {
-    Setup::new(Platform::Host, file_name, &[]).preamble
 }

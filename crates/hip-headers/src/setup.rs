@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use crate::names::{configures_headers, identifiers};
 use crate::{CUDA_OPTION, EARLY_HEADER, PLAIN_OPTION, Platform};
 
+const NVRTC_MACROS: [&str; 3] = ["-D__CUDA_ARCH__=", "-D__CUDACC_VER_", "-DCUDART_VERSION="];
+
 /// The headers, the first lines and the options of one compilation.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -29,16 +31,23 @@ impl Setup {
             return Self { headers: Vec::new(), preamble: first_line, options: options.to_vec() };
         }
         let is_cuda = has(CUDA_OPTION);
+        // NVRTC defines its own macros after the options, so setting one takes a directive.
+        let is_nvrtcs = |option: &&String| {
+            platform == Platform::Nvidia && NVRTC_MACROS.iter().any(|it| option.starts_with(it))
+        };
+        let versions = options.iter().filter(is_nvrtcs).filter_map(|option| directive(option));
+        let versions: String = versions.map(|(_, lines)| lines).collect();
+        let options: Vec<_> = options.iter().filter(|it| !is_nvrtcs(it)).cloned().collect();
         // A header that an option includes comes before the preamble, and may need the macros.
         let (directives, options) = match has("-include") || has("--pre-include") {
-            true => (String::new(), options.to_vec()),
-            false => take_macros(options),
+            true => (String::new(), options),
+            false => take_macros(&options),
         };
         let language = if is_cuda { "#include <hip_rs/cuda.h>\n" } else { "" };
         Self {
             headers: platform.headers(is_cuda).map(|(name, text)| (name, text.into())).collect(),
             preamble: format!(
-                "#include <hip_rs/prelude.h>\n{language}#include <{EARLY_HEADER}>\n\
+                "{versions}#include <hip_rs/prelude.h>\n{language}#include <{EARLY_HEADER}>\n\
                  #line 1 \"macros given as options\"\n{directives}{first_line}"
             ),
             options,
@@ -57,24 +66,22 @@ fn take_macros(options: &[String]) -> (String, Vec<String>) {
             _ => option.clone(),
         };
         match directive(&option) {
-            Some(lines) => directives += &lines,
-            None => kept.push(option),
+            Some((name, lines)) if !configures_headers(name) => directives += &lines,
+            _ => kept.push(option),
         }
     }
     (directives, kept)
 }
 
-fn directive(option: &str) -> Option<String> {
+/// The macro that a `-D` or a `-U` names, and the directives that do the same.
+fn directive(option: &str) -> Option<(&str, String)> {
     let (kind, definition) = option.lines().next()?.split_at_checked(2)?;
     let name = identifiers(definition).next().filter(|name| definition.starts_with(name))?;
-    if configures_headers(name) {
-        return None;
-    }
     let (head, value) = definition.split_once('=').unwrap_or((definition, "1"));
     match kind {
         // The comment keeps a backslash at the value's end from joining the next line.
-        "-D" => Some(format!("#undef {name}\n#define {head} {value} /**/\n")),
-        "-U" => Some(format!("#undef {name}\n")),
+        "-D" => Some((name, format!("#undef {name}\n#define {head} {value} /**/\n"))),
+        "-U" => Some((name, format!("#undef {name}\n"))),
         _ => None,
     }
 }

@@ -1,8 +1,9 @@
-//! hiprtc over NVRTC, with a prelude that supplies HIP's kernel language.
+//! hiprtc over NVRTC, with built-in headers for HIP source and for CUDA source.
 
-use std::env;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::iter;
 use std::path::PathBuf;
+use std::sync::Once;
 
 use hip_headers::Setup;
 use hip_loader::{Library, LoadError, LoadErrorKind, Search};
@@ -41,21 +42,15 @@ mod functions {
 struct Nvrtc {
     file: Library,
     table: functions::Table,
+    /// The architectures that it knows, as in `sm_90`, from the oldest.
+    architectures: Vec<c_int>,
+    built_ins: Once,
 }
 
 fn search() -> Search {
     let stem = if cfg!(windows) { "nvrtc64" } else { "nvrtc" };
-    let library_path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-    Search::new(
-        stem,
-        &[13, 12],
-        "install NVRTC from CUDA 12 or 13, or set CUDA_PATH to where it is",
-    )
-    .prefer(["CUDA_PATH", "CUDA_HOME"].into_iter().filter_map(env::var_os).map(PathBuf::from))
-    .prefer(env::split_paths(&library_path))
-    .prefer(["/usr/local/cuda", "/opt/cuda"].map(PathBuf::from))
-    .fall_back_to_python("nvidia/cu13")
-    .fall_back_to_python("nvidia/cuda_nvrtc")
+    let remedy = "install NVRTC from CUDA 12 or 13, or set CUDA_PATH to where it is";
+    Search::cuda(stem, &[13, 12], "cuda_nvrtc", remedy)
 }
 
 /// A driver runs the code of its own major version, and of earlier ones.
@@ -71,26 +66,20 @@ static NAMED: Lazy<Option<PathBuf>> = Lazy::new(|| {
 });
 
 static FOUND: Lazy<Result<Nvrtc, LoadError>> = Lazy::new(|| {
-    // SAFETY: a library of this name is NVRTC, whose functions have these signatures.
+    // SAFETY: a library of this name is NVRTC.
     unsafe {
-        let bind = |file: Library| {
-            let file = file.identify("nvrtcVersion")?;
-            let (table, mut major) = (functions::Table::from_symbols(|name| file.symbol(name)), 0);
-            (table.nvrtcVersion)(&mut major, &mut 0);
-            if !is_usable(major) {
-                let message = format!(
-                    "{} is NVRTC {major}, which is before 12 or newer than the driver",
-                    file.path().display()
-                );
-                return Err(LoadError::new(LoadErrorKind::UnsupportedVersion, message));
-            }
-            Ok(Nvrtc { file, table })
-        };
         match &*NAMED {
-            Some(path) => Library::open(path).and_then(bind),
-            None => search().find(bind),
+            Some(path) => Library::open(path).and_then(|file| Nvrtc::bind(file)),
+            None => search().find(|file| Nvrtc::bind(file)),
         }
     }
+});
+
+/// Every usable release on the machine, for a GPU that the first one does not know.
+static INSTALLED: Lazy<Vec<Nvrtc>> = Lazy::new(|| {
+    // SAFETY: a library of this name is NVRTC.
+    let open = |path: PathBuf| unsafe { Nvrtc::bind(Library::open(&path).ok()?).ok() };
+    search().files().filter_map(open).collect()
 });
 
 /// Finds NVRTC, once, and gives hiprtc's functions over it.
@@ -122,46 +111,84 @@ fn translate(option: &str) -> Option<&str> {
     }
 }
 
-impl Nvrtc {
-    /// The option for a target, and whether it gives machine code. A GPU that is newer than the
-    /// compiler gets PTX, which its driver compiles.
-    fn architecture(&self, target: &str) -> (String, bool) {
-        let mut count = 0;
-        // SAFETY: the list has room for the count that NVRTC gave.
-        let newest = unsafe {
-            (self.table.nvrtcGetNumSupportedArchs)(&mut count);
-            let mut all = vec![0; count as usize];
-            (self.table.nvrtcGetSupportedArchs)(all.as_mut_ptr());
-            all.into_iter().max().unwrap_or(0)
+/// How to compile for a target.
+struct Plan {
+    nvrtc: &'static Nvrtc,
+    /// `sm_…` for machine code, or `compute_…` for PTX, which the driver compiles.
+    architecture: String,
+}
+
+impl Plan {
+    /// Machine code from a release that knows the GPU, or else PTX for the newest GPU before it.
+    fn for_target(target: &str) -> Result<Self, String> {
+        let first = FOUND.as_ref().map_err(ToString::to_string)?;
+        let digits = target.strip_prefix("sm_").map(|rest| rest.trim_end_matches(['a', 'f']));
+        let Some(wanted) = digits.and_then(|digits| digits.parse::<c_int>().ok()) else {
+            return Ok(Self { nvrtc: first, architecture: target.to_owned() });
         };
-        match target.strip_prefix("sm_").and_then(|number| number.parse::<c_int>().ok()) {
-            Some(number) if number > newest => {
-                (format!("--gpu-architecture=compute_{newest}"), false)
+        let releases = || iter::once(first).chain(iter::once(()).flat_map(|()| INSTALLED.iter()));
+        if let Some(nvrtc) = releases().find(|nvrtc| nvrtc.architectures.contains(&wanted)) {
+            return Ok(Self { nvrtc, architecture: target.to_owned() });
+        }
+        let with_ptx = |nvrtc: &'static Nvrtc| {
+            let older = nvrtc.architectures.iter().rfind(|&&known| known < wanted)?;
+            Some(Self { nvrtc, architecture: format!("compute_{older}") })
+        };
+        releases().find_map(with_ptx).ok_or_else(|| {
+            format!(
+                "{target} is older than any GPU that {} knows; NVRTC 12 starts at sm_50, and is \
+                 used if it is installed",
+                first.file.path().display()
+            )
+        })
+    }
+}
+
+impl Nvrtc {
+    /// # Safety
+    ///
+    /// A library that has `nvrtcVersion` must be NVRTC.
+    unsafe fn bind(file: Library) -> Result<Self, LoadError> {
+        let file = file.identify("nvrtcVersion")?;
+        let (mut major, mut count) = (0, 0);
+        // SAFETY: NVRTC's functions have these signatures, and the list has room for the count.
+        unsafe {
+            let table = functions::Table::from_symbols(|name| file.symbol(name));
+            (table.nvrtcVersion)(&mut major, &mut 0);
+            if !is_usable(major) {
+                let message = format!(
+                    "{} is NVRTC {major}, which is before 12 or newer than the driver",
+                    file.path().display()
+                );
+                return Err(LoadError::new(LoadErrorKind::UnsupportedVersion, message));
             }
-            _ => (format!("--gpu-architecture={target}"), true),
+            (table.nvrtcGetNumSupportedArchs)(&mut count);
+            let mut architectures = vec![0; count as usize];
+            (table.nvrtcGetSupportedArchs)(architectures.as_mut_ptr());
+            Ok(Self { file, table, architectures, built_ins: Once::new() })
         }
     }
 
-    /// NVRTC opens its built-ins by a bare name, which fails outside the loader's path unless they are loaded.
+    /// NVRTC opens its built-ins by a bare name, which fails outside the loader's path unless they are
+    /// loaded.
     fn load_built_ins(&self) {
-        static LOAD: std::sync::Once = std::sync::Once::new();
-        let search = Search::new("nvrtc-builtins", &[], "")
-            .prefer(self.file.path().parent().map(Into::into));
-        // SAFETY: a library of this name beside NVRTC is NVIDIA's.
-        LOAD.call_once(|| drop(unsafe { search.find(Ok) }));
+        self.built_ins.call_once(|| {
+            let stem = if cfg!(windows) { "nvrtc-builtins64" } else { "nvrtc-builtins" };
+            let beside = self.file.path().parent().map(Into::into);
+            // SAFETY: a library of this name beside NVRTC is NVIDIA's.
+            drop(unsafe { Search::new(stem, &[], "").prefer(beside).beside_first().find(Ok) });
+        });
     }
 }
 
 impl Compiler for Nvrtc {
     fn compile(request: &Request, log: &mut String) -> Option<(Vec<u8>, Vec<String>)> {
-        let (nvrtc, text) =
-            (FOUND.as_ref().ok()?, |bytes: &[u8]| CString::new(bytes).unwrap_or_default());
-        let Some((architecture, is_machine_code)) =
-            request.target.as_deref().map(|target| nvrtc.architecture(target))
-        else {
-            *log = "name the GPU with --offload-arch".to_owned();
-            return None;
-        };
+        let text = |bytes: &[u8]| CString::new(bytes).unwrap_or_default();
+        let target = request.target.as_deref().ok_or("name the GPU with --offload-arch".to_owned());
+        let plan = target.and_then(Plan::for_target).map_err(|message| *log = message).ok()?;
+        let nvrtc = plan.nvrtc;
+        let is_machine_code = !plan.architecture.starts_with("compute_");
+        let architecture = format!("--gpu-architecture={}", plan.architecture);
         nvrtc.load_built_ins();
         let own = request.headers.iter().map(|(name, source)| (&**name, &**source));
         let setup = Setup::new(hip_headers::Platform::Nvidia, &request.name, &request.options);

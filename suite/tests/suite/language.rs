@@ -2,42 +2,45 @@
 
 use crate::prelude::*;
 
-pub(crate) const SOURCE: &str = include_str!("language.hip");
+/// Each language's list of portable features, with its number of kernels.
+const HIP: (Language, &str, usize) = (Language::Hip, include_str!("language.hip"), 15);
+const CUDA: (Language, &str, usize) = (Language::Cuda, include_str!("language.cu"), 9);
 
-fn check_language(ctx: &Fixture) -> Outcome {
-    let (stream, module) = (
-        ctx.default_stream(),
-        ctx.compile_with(SOURCE, &CompileOptions::new().name("language.hip"))?,
-    );
+fn check_language(ctx: &Fixture, (language, source, parts): (Language, &str, usize)) -> Outcome {
+    let stream = ctx.default_stream();
+    let module = ctx.compile_with(source, &CompileOptions::new().language(language))?;
     let mut failures = Vec::new();
     for part in module.hsaco().kernels() {
+        let function = module.load_function(part)?;
         let mut failed = stream.alloc_zeros::<i32>(1)?;
         unsafe {
-            stream
-                .launch_builder(&module.load_function(part)?)
-                .arg(&mut failed)
-                .arg(&1i32)
-                .launch(row(2, 128))
+            stream.launch_builder(&function).arg(&mut failed).arg(&1i32).launch(row(2, 128))
         }?;
-        failures.extend(
-            Vec::try_from(failed)?
-                .into_iter()
-                .filter(|&line| line != 0)
-                .map(|line| SOURCE.lines().nth(line as usize - 1)),
-        );
+        let line = Vec::try_from(failed)?[0] as usize;
+        failures.extend(line.checked_sub(1).map(|index| source.lines().nth(index)));
     }
-    assert_eq!((module.hsaco().kernels().len(), failures), (15, vec![]));
+    assert_eq!((module.hsaco().kernels().len(), failures), (parts, vec![]));
     Ok(())
 }
 
 #[test]
 fn every_part_checks_out() -> Outcome {
-    check_language(&needs!(hip))
+    check_language(&needs!(hip), HIP)
 }
 
 #[test]
 fn every_part_checks_out_in_narrow_waves_and_checked() -> Outcome {
-    check_language(&needs!(host, |builder| builder.wave_size(32).checking(true)))
+    check_language(&needs!(host, |builder| builder.wave_size(32).checking(true)), HIP)
+}
+
+#[test]
+fn every_part_of_cuda_checks_out() -> Outcome {
+    check_language(&needs!(hip), CUDA)
+}
+
+#[test]
+fn every_part_of_cuda_checks_out_in_narrow_waves_and_checked() -> Outcome {
+    check_language(&needs!(host, |builder| builder.wave_size(32).checking(true)), CUDA)
 }
 
 #[test]

@@ -12,9 +12,9 @@ use blake2b_simd::Params;
 
 use super::CompileOptions;
 use super::includes::{PATH_VARIABLES, files_read_by};
-use super::program::{Job, Output};
+use super::job::Job;
+use super::program::Output;
 use crate::error::{HipError, Result};
-use crate::runtime::Toolchain;
 
 const DEFAULT_SIZE: u64 = 1 << 30;
 const HASH_LEN: usize = 32;
@@ -51,26 +51,25 @@ fn split_fields(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The entry's name, or `None` if the result could depend on something unseen.
-pub(super) fn key(job: &Job, compiler: &str, toolchain: &Toolchain) -> Option<String> {
+pub(super) fn key(job: &Job, compiler: &str) -> Option<String> {
     let files = files_read_by(job)?;
     let variables = PATH_VARIABLES
         .iter()
         .chain(&COMPILER_VARIABLES)
         .map(|name| env::var_os(name).unwrap_or_default());
     let variables: Vec<_> = variables.collect();
-    let built_in = toolchain.headers.concat();
     let groups = [
         join_fields([
             env!("CARGO_PKG_VERSION").as_bytes(),
             compiler.as_bytes(),
-            job.file.as_bytes(),
-            &job.prelude,
-            job.source.as_bytes(),
+            job.name.as_bytes(),
+            &job.source,
         ]),
         join_fields(job.arguments.iter().map(|argument| argument.as_bytes())),
         join_fields(job.expressions.iter().map(|expression| expression.as_bytes())),
-        join_fields(job.headers.iter().flat_map(|(name, text)| [name.as_bytes(), text.as_bytes()])),
-        join_fields(built_in.iter().map(|(_, text)| text.as_bytes())),
+        join_fields(job.headers.iter().flat_map(|(name, text)| [name.as_bytes(), text])),
+        join_fields(job.replacements.iter().map(|replacement| replacement.text.as_bytes())),
+        hip_headers::FINGERPRINT.to_le_bytes().to_vec(),
         join_fields(
             files.iter().flat_map(|(path, text)| [path.as_os_str().as_encoded_bytes(), text]),
         ),

@@ -3,37 +3,54 @@
 //! It errs towards too many: directives in comments and in dead branches count, and so does each
 //! folder's file of a name. Where it cannot tell, it says so, and nothing is cached.
 
+use std::collections::BTreeSet;
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::program::Job;
+use super::job::Job;
 
 /// Variables that add folders to a compiler's search.
 pub(super) const PATH_VARIABLES: [&str; 2] = ["CPATH", "CPLUS_INCLUDE_PATH"];
 
+/// The folders that the arguments put on the include path, in order.
+pub(super) fn include_folders(arguments: &[String]) -> Vec<PathBuf> {
+    let joined = |argument: &str| {
+        let flags = ["-I", "-isystem", "--include-path="];
+        flags.into_iter().find_map(|flag| argument.strip_prefix(flag).map(PathBuf::from))
+    };
+    let folder = |(at, argument): (usize, &String)| match joined(argument)? {
+        folder if folder.as_os_str().is_empty() => arguments.get(at + 1).map(PathBuf::from),
+        folder => Some(folder),
+    };
+    arguments.iter().enumerate().filter_map(folder).collect()
+}
+
 /// Each such file's path and contents.
 pub(super) fn files_read_by(job: &Job) -> Option<BTreeMap<PathBuf, Vec<u8>>> {
+    let is_folder = |argument: &str| argument.starts_with("-I") && argument.len() > 2;
+    if !job.arguments.iter().all(|argument| is_folder(argument) || is_self_contained(argument)) {
+        return None;
+    }
     let mut folders = vec![env::current_dir().unwrap_or_default()];
-    folders.extend(Path::new(job.file.to_str().ok()?).parent().map(Path::to_owned));
+    folders.extend(Path::new(&job.name).parent().map(Path::to_owned));
     for list in PATH_VARIABLES.into_iter().filter_map(env::var_os) {
         folders.extend(env::split_paths(&list));
     }
-    for argument in &job.arguments {
-        let argument = argument.to_str().ok()?;
-        match argument.strip_prefix("-I") {
-            Some(folder) if !folder.is_empty() => folders.push(folder.into()),
-            _ if is_self_contained(argument) => {}
-            _ => return None,
-        }
-    }
+    folders.extend(include_folders(&job.arguments));
+
     let in_memory = job.headers.iter().map(|(_, text)| text).chain([&job.source]);
-    let mut unread: Vec<_> = in_memory.map(|text| (None, text.as_bytes().to_vec())).collect();
+    let mut unread: Vec<_> = in_memory.map(|text| (None, text.clone())).collect();
+    // A built-in header may include one that a file replaces.
+    let replaced = job.replacements.iter().filter(|it| job.is_included_by_built_ins(it.name));
+    unread.extend(replaced.map(|replacement| (None, replacement.text.clone().into_bytes())));
     let mut files = BTreeMap::new();
+    let mut looked_at = BTreeSet::new();
     while let Some((own_folder, text)) = unread.pop() {
-        for name in included_names(&String::from_utf8_lossy(&text))? {
+        for name in included_names(&String::from_utf8_lossy(&text)) {
+            let name = name?;
             let candidates = folders.iter().chain(&own_folder).map(|folder| folder.join(&name));
-            for path in candidates.filter(|path| path.is_file()) {
+            for path in candidates.filter(|path| looked_at.insert(path.clone()) && path.is_file()) {
                 if let Entry::Vacant(unseen) = files.entry(path.canonicalize().ok()?) {
                     let text = unseen.insert(fs::read(&path).ok()?);
                     unread.push((path.parent().map(Path::to_owned), text.clone()));
@@ -56,6 +73,8 @@ fn is_self_contained(argument: &str) -> bool {
         "--offload-arch=",
         "--maxrregcount=",
         "-mcode-object-version=",
+        // These files count as part of the compiler's version.
+        "--rocm-device-lib-path=",
     ];
     let is_switch = argument.starts_with('-')
         && !argument.contains(['=', ',', '/', '.'])
@@ -64,42 +83,61 @@ fn is_self_contained(argument: &str) -> bool {
         || is_switch && !argument.starts_with("-i") && argument.len() > 2
 }
 
-/// The names in `#include` and `__has_include`, or `None` if a macro supplies one.
-fn included_names(text: &str) -> Option<Vec<String>> {
+/// Whether `before` ends in a `#`, which blanks and comments may follow.
+fn ends_in_hash(before: &str) -> bool {
+    let before = before.trim_end_matches([' ', '\t']);
+    match before.strip_suffix("*/") {
+        // A comment may hold `/*` too, so it could have begun at any since the one before it ended.
+        Some(rest) => {
+            let earliest = rest.rfind("*/").unwrap_or(0);
+            rest[earliest..].match_indices("/*").any(|(at, _)| ends_in_hash(&rest[..earliest + at]))
+        }
+        None => before.ends_with('#'),
+    }
+}
+
+/// The names in `#include`, `#embed` and their `__has_` tests, with `None` where a macro supplies one.
+pub(super) fn included_names(text: &str) -> Vec<Option<String>> {
     let text = text.replace("\\\r\n", "").replace("\\\n", "");
     let mut names = Vec::new();
     for (at, word) in text.match_indices("include").chain(text.match_indices("embed")) {
-        let before = text[..at].trim_end_matches([' ', '\t']);
-        let is_directive = before.ends_with('#');
-        if !is_directive && !before.ends_with("__has_") && !before.ends_with("*/") {
+        let is_directive = ends_in_hash(&text[..at]);
+        let is_word_character = |letter: char| letter.is_alphanumeric() || letter == '_';
+        let rest = text[at + word.len()..].trim_start_matches("_next");
+        if !(is_directive || text[..at].ends_with("__has_")) || rest.starts_with(is_word_character)
+        {
             continue;
         }
-        let rest = text[at + word.len()..]
-            .trim_start_matches("_next")
-            .trim_start_matches([' ', '\t', '(']);
+        let rest = rest.trim_start_matches([' ', '\t', '(']);
         match rest.strip_prefix(['"', '<']).and_then(|name| name.split(['"', '>', '\n']).next()) {
-            Some(name) => names.push(name.to_owned()),
-            None if is_directive
-                || rest.starts_with(|first: char| first.is_alphabetic() || first == '_') =>
-            {
-                return None;
-            }
+            Some(name) => names.push(Some(name.to_owned())),
+            None if is_directive || rest.starts_with(is_word_character) => names.push(None),
             None => {}
         }
     }
-    Some(names)
+    names
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn names(text: &str) -> Option<Vec<String>> {
+        included_names(text).into_iter().collect()
+    }
+
     #[test]
     fn every_spelling_of_an_include_is_seen() {
         let text = "#include <a.h>\n  #  include\"b c.h\"\n#inc\\\nlude <d>\n#if \
-                    __has_include(<e>)\nint included;";
-        assert_eq!(included_names(text).unwrap(), ["a.h", "b c.h", "d", "e"]);
-        assert_eq!(included_names("#include HEADER"), None);
+                    __has_include(<e>)\nint included;\n# /* x /* y */ /**/ include <f>";
+        assert_eq!(names(text).unwrap(), ["a.h", "b c.h", "d", "e", "f"]);
+        assert_eq!(names("#include HEADER"), None);
+    }
+
+    #[test]
+    fn a_word_after_a_comment_is_no_directive() {
+        let text = "/* a */ embedding(x); /* b */ embed(table); /* c */ include_bias // #embeds";
+        assert_eq!(names(text), Some(vec![]));
     }
 
     #[test]

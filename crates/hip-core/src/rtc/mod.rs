@@ -1,21 +1,32 @@
 //! Compiling kernels, for a device or for a named target.
+//!
+//! A [`Job`] is the user's request. If the disk cache lacks its result, [`attempts`] runs the compiler,
+//! and [`advice`] explains a failure.
 
+mod advice;
+mod attempts;
 mod cache;
 mod includes;
+mod job;
 mod options;
 mod program;
+mod replacements;
+mod survey;
 
-use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
+use std::{fmt, fs};
 
 use cache::DiskCache;
 use hip_code_object::CodeObject;
-pub use options::CompileOptions;
-use program::{Job, Output};
+use job::Job;
+pub use options::{CompileOptions, Language};
+use program::Output;
 
+use crate::context::HipContext;
 use crate::error::{HipError, Result};
+use crate::module::{HipModule, Hsaco};
 use crate::runtime::Toolchain;
-use crate::{HipContext, HipModule, Hsaco};
 
 /// A compiler for one target. It needs no GPU, so a `build.rs` can use it.
 ///
@@ -46,11 +57,18 @@ impl Compiler {
     }
 
     /// Compiles source text, or finds the result in the disk cache.
+    ///
+    /// # Errors
+    ///
+    /// [`Compile`](crate::ErrorKind::Compile) with the compiler's messages,
+    /// [`Load`](crate::ErrorKind::Load) if the target's compiler is not installed, and
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) for a bad option or target.
+    #[doc(alias("hiprtcCompileProgram", "compile_ptx", "compile_ptx_with_opts"))]
     pub fn compile(&self, source: impl AsRef<[u8]>, options: &CompileOptions) -> Result<Hsaco> {
         let job = Job::new(source.as_ref(), options, &self.target, &self.toolchain)?;
         let identity = (self.toolchain.identity)()?;
         let cache = DiskCache::for_options(options)?;
-        let key = || cache::key(&job, &identity, &self.toolchain);
+        let key = || cache::key(&job, &identity);
         let entry = cache.and_then(|cache| Some((cache, key()?)));
         let read = |Output { code, names, log }| {
             Ok::<_, HipError>(Hsaco::new(CodeObject::parse(&code)?, names, &log))
@@ -60,12 +78,34 @@ impl Compiler {
             return Ok(cached);
         }
         (self.toolchain.check_target)(&self.target)?;
-        let output = job.run((self.toolchain.load)()?)?;
+        let output = attempts::compile((self.toolchain.load)()?, &job)?;
         // A header that was saved during the compilation may or may not be in the result.
         if let Some((cache, before)) = entry.filter(|(_, before)| key().as_ref() == Some(before)) {
             cache.store(&before, &output);
         }
         read(output)
+    }
+
+    /// Compiles a file, with its own folder first on the include path. Unless the options say
+    /// otherwise, messages name its path, and it is CUDA if that ends in `.cu`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`compile`](Self::compile), and
+    /// [`InvalidInput`](crate::ErrorKind::InvalidInput) if the file cannot be read.
+    pub fn compile_file(&self, path: impl AsRef<Path>, options: &CompileOptions) -> Result<Hsaco> {
+        let path = path.as_ref();
+        let source = fs::read(path).map_err(|error| {
+            HipError::invalid(format!("cannot read {}: {error}", path.display())).caused_by(error)
+        })?;
+        let mut options = options.clone();
+        options.name.get_or_insert_with(|| path.display().to_string());
+        if path.extension().is_some_and(|extension| extension == "cu") {
+            options.language.get_or_insert(Language::Cuda);
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        options.include_paths.insert(0, folder.unwrap_or(Path::new(".")).to_owned());
+        self.compile(source, &options)
     }
 }
 
@@ -95,5 +135,14 @@ impl HipContext {
         options: &CompileOptions,
     ) -> Result<Arc<HipModule>> {
         self.load_module(Compiler::for_target(&self.gfx_target())?.compile(source, options)?)
+    }
+
+    /// Compiles a file for this device, as [`Compiler::compile_file`] does, and loads it.
+    pub fn compile_file(
+        self: &Arc<Self>,
+        path: impl AsRef<Path>,
+        options: &CompileOptions,
+    ) -> Result<Arc<HipModule>> {
+        self.load_module(Compiler::for_target(&self.gfx_target())?.compile_file(path, options)?)
     }
 }

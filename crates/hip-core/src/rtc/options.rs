@@ -2,6 +2,17 @@
 
 use std::path::PathBuf;
 
+/// The dialect of C++ that a kernel is written in. Both compile for AMD, NVIDIA and the host.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Language {
+    /// As hiprtc has it. A warp is the device's wave, and a lane mask has 64 bits.
+    #[default]
+    Hip,
+    /// As NVRTC has it, with CUDA's common headers built in. A warp has 32 lanes on every device.
+    Cuda,
+}
+
 /// Options that mean the same on every platform. The defaults are `-O3` and C++17.
 ///
 /// ```
@@ -22,6 +33,7 @@ use std::path::PathBuf;
 #[must_use]
 pub struct CompileOptions {
     pub(super) name: Option<String>,
+    pub(super) language: Option<Language>,
     pub(super) defines: Vec<(String, String)>,
     pub(super) include_paths: Vec<PathBuf>,
     pub(super) headers: Vec<(String, Vec<u8>)>,
@@ -46,7 +58,22 @@ impl CompileOptions {
         Self { name: Some(name.into()), ..self }
     }
 
-    /// Defines a macro.
+    /// The source's language. Without this it is HIP, except for a file whose name ends in `.cu`.
+    ///
+    /// ```
+    /// use hip_core::{CompileOptions, HipContext, Language};
+    ///
+    /// let source = r#"#include <cuda_fp16.h>
+    /// extern "C" __global__ void swap(half* x) { *x = __shfl_xor_sync(0xffffffff, *x, 1); }"#;
+    /// HipContext::new(0)?.compile_with(source, &CompileOptions::new().language(Language::Cuda))?;
+    /// # Ok::<(), hip_core::HipError>(())
+    /// ```
+    pub fn language(self, language: Language) -> Self {
+        Self { language: Some(language), ..self }
+    }
+
+    /// Defines a macro. Headers that are built in or a vendor's see it only if its name shows that it
+    /// is for them: it starts with `_`, `HIP`, `CUDA`, `NV` or `ROC`, or is `NDEBUG`.
     pub fn define(mut self, name: impl Into<String>, value: impl ToString) -> Self {
         self.defines.push((name.into(), value.to_string()));
         self

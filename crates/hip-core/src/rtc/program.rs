@@ -1,36 +1,31 @@
-//! One compilation, through hiprtc's table.
+//! One run of the compiler, through hiprtc's table.
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_char};
-use std::path::{Component, Path};
 use std::ptr;
 
+use hip_headers::Setup;
 use hiprtc_sys::{Table, hiprtcProgram, hiprtcResult};
 
-use super::CompileOptions;
+use super::job::Job;
 use crate::error::{ErrorKind, HipError, Result};
-use crate::runtime::Toolchain;
-
-/// Everything that the compiler is given.
-pub(super) struct Job {
-    /// The user's name for the source.
-    name: String,
-    target: String,
-    /// The name that the compiler stores the source under.
-    pub(super) file: CString,
-    pub(super) prelude: Vec<u8>,
-    pub(super) source: CString,
-    pub(super) headers: Vec<(CString, CString)>,
-    built_in_headers: Vec<(CString, CString)>,
-    pub(super) arguments: Vec<CString>,
-    pub(super) expressions: Vec<CString>,
-}
 
 pub(super) struct Output {
     pub(super) code: Vec<u8>,
     pub(super) names: BTreeMap<String, String>,
     pub(super) log: String,
 }
+
+/// What a run is given besides the job.
+#[derive(Clone, Default)]
+pub(super) struct Additions {
+    /// Headers that replace built-in ones, unless the user's own do.
+    pub(super) headers: Vec<(&'static str, String)>,
+    pub(super) arguments: Vec<&'static str>,
+}
+
+/// The code, or else the compiler's messages.
+pub(super) type Verdict = std::result::Result<Output, String>;
 
 fn c_text(what: &str, text: impl Into<Vec<u8>>) -> Result<CString> {
     CString::new(text).map_err(|_| {
@@ -40,155 +35,92 @@ fn c_text(what: &str, text: impl Into<Vec<u8>>) -> Result<CString> {
     })
 }
 
-/// Source as any editor saves it: with or without a byte-order mark, and with any line ends.
-fn clean_source(name: &str, text: &[u8]) -> Result<CString> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let lines =
-        text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
-    let lines: Vec<_> = lines.flat_map(|line| line.split(|&byte| byte == b'\r')).collect();
-    c_text(name, [lines.join(&b'\n'), b"\n".to_vec()].concat())
+fn c_texts(what: &str, texts: &[String]) -> Result<Vec<CString>> {
+    texts.iter().map(|text| c_text(what, text.as_str())).collect()
 }
 
-impl Job {
-    pub(super) fn new(
-        source: &[u8],
-        options: &CompileOptions,
-        target: &str,
-        toolchain: &Toolchain,
-    ) -> Result<Self> {
-        let name = options.name.clone().unwrap_or_else(|| "kernel.hip".to_owned());
-        let header = |(name, text): (&str, &[u8])| {
-            let is_inside =
-                Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-            if name.is_empty() || !is_inside {
-                return Err(HipError::invalid(format!(
-                    "a header's name must be a relative path without `..`, not {name:?}"
-                )));
-            }
-            Ok((c_text("a header's name", name)?, clean_source(name, text)?))
+fn pointers(texts: &[CString]) -> Vec<*const c_char> {
+    texts.iter().map(|text| text.as_ptr()).collect()
+}
+
+/// The arguments of `hiprtcCreateProgram` and `hiprtcCompileProgram`.
+struct Input {
+    file: CString,
+    source: CString,
+    header_names: Vec<CString>,
+    header_texts: Vec<CString>,
+    arguments: Vec<CString>,
+}
+
+impl Input {
+    fn new(job: &Job, additions: &Additions) -> Result<Self> {
+        let mut arguments = job.arguments.clone();
+        arguments.extend(additions.arguments.iter().map(|&argument| argument.to_owned()));
+        // The other platforms' tables set the built-in headers up themselves.
+        let setup = (job.platform)
+            .filter(|&platform| platform == hip_headers::Platform::Amd)
+            .map(|platform| Setup::new(platform, &job.name, &arguments));
+        // Of two headers with one name, the later stays.
+        let mut headers = BTreeMap::new();
+        let built_in = setup.iter().flat_map(|setup| &setup.headers);
+        headers.extend(built_in.map(|(name, text)| (*name, text.as_bytes())));
+        headers.extend(additions.headers.iter().map(|(name, text)| (*name, text.as_bytes())));
+        headers.extend(job.headers.iter().map(|(name, text)| (name.as_str(), text.as_slice())));
+        // hiprtc makes a path of the file's name, so the user's own is in the preamble.
+        let (file, preamble, arguments) = match &setup {
+            Some(setup) => ("kernel.hip", setup.preamble.as_str(), &setup.options),
+            None => (job.name.as_str(), "", &arguments),
         };
-        let is_replaced = |name: &str| options.headers.iter().any(|(own, _)| own == name);
-        let built_in = toolchain
-            .headers
-            .concat()
-            .into_iter()
-            .filter(|(name, _)| toolchain.needs_prelude && !is_replaced(name));
-        // hiprtc makes a path of the name, so the user's own goes in a directive.
-        let (file, prelude) = match toolchain.needs_prelude {
-            true => ("kernel.hip", hip_headers::preamble(&name).into_bytes()),
-            false => (name.as_str(), Vec::new()),
-        };
+        c_texts("an option", &job.arguments)?;
+        let names = headers.keys().map(|name| c_text("a header's name", *name));
+        let texts = headers.iter().map(|(name, text)| c_text(name, *text));
         Ok(Self {
-            target: target.to_owned(),
             file: c_text("the source's name", file)?,
-            prelude,
-            source: clean_source(&name, source)?,
-            headers: options
-                .headers
-                .iter()
-                .map(|(name, text)| header((name, text)))
-                .collect::<Result<_>>()?,
-            built_in_headers: built_in
-                .map(|(name, text)| header((name, text.as_bytes())))
-                .collect::<Result<_>>()?,
-            arguments: arguments(options, target, toolchain)?
-                .into_iter()
-                .map(|it| c_text("an option", it))
-                .collect::<Result<_>>()?,
-            expressions: options
-                .name_expressions
-                .iter()
-                .map(|it| c_text("a name expression", &**it))
-                .collect::<Result<_>>()?,
-            name,
+            source: c_text(&job.name, [preamble.as_bytes(), &job.source].concat())?,
+            header_names: names.collect::<Result<_>>()?,
+            header_texts: texts.collect::<Result<_>>()?,
+            arguments: c_texts("an option", arguments)?,
         })
     }
-
-    pub(super) fn run(&self, table: &'static Table) -> Result<Output> {
-        let source = c_text(&self.name, [&self.prelude, self.source.as_bytes()].concat())?;
-        let headers = self.headers.iter().chain(&self.built_in_headers);
-        let (names, texts): (Vec<_>, Vec<_>) =
-            headers.map(|(name, text)| (name.as_ptr(), text.as_ptr())).unzip();
-        let arguments: Vec<_> = self.arguments.iter().map(|argument| argument.as_ptr()).collect();
-        let mut program = Program { table, raw: ptr::null_mut() };
-        // SAFETY: every string and list outlives the program, and the counts are the lists' own.
-        unsafe {
-            let count = names.len() as i32;
-            let created = (table.hiprtcCreateProgram)(
-                &mut program.raw,
-                source.as_ptr(),
-                self.file.as_ptr(),
-                count,
-                texts.as_ptr(),
-                names.as_ptr(),
-            );
-            program.check("hiprtcCreateProgram", created)?;
-            for expression in &self.expressions {
-                program.check(
-                    "hiprtcAddNameExpression",
-                    (table.hiprtcAddNameExpression)(program.raw, expression.as_ptr()),
-                )?;
-            }
-            let compiled = (table.hiprtcCompileProgram)(
-                program.raw,
-                arguments.len() as i32,
-                arguments.as_ptr(),
-            );
-            let log = program.log()?;
-            if let Err(error) = program.check("hiprtcCompileProgram", compiled) {
-                let log = if log.is_empty() { error.to_string() } else { log };
-                return Err(HipError::compile(
-                    &format!("{} did not compile for {}:", self.name, self.target),
-                    log,
-                ));
-            }
-            let code =
-                program.read("hiprtcGetCode", table.hiprtcGetCodeSize, table.hiprtcGetCode)?;
-            if code.is_empty() {
-                return Err(HipError::invalid(
-                    "the compiler made no code object; leave out flags such as -fgpu-rdc",
-                ));
-            }
-            let names = self
-                .expressions
-                .iter()
-                .map(|expression| program.lower(expression))
-                .collect::<Result<_>>()?;
-            Ok(Output { code, names, log })
-        }
-    }
 }
 
-/// The options as hiprtc takes them. The other platforms translate these.
-fn arguments(options: &CompileOptions, target: &str, toolchain: &Toolchain) -> Result<Vec<String>> {
-    let level = options.optimization.unwrap_or(3);
-    if level > 3 {
-        return Err(HipError::invalid(format!("the optimisation level is 0 to 3, not {level}")));
-    }
-    let standard = options.standard.as_deref().unwrap_or("c++17");
-    let mut all =
-        vec![format!("--offload-arch={target}"), format!("-O{level}"), format!("-std={standard}")];
-    all.extend(toolchain.flags.iter().map(|&flag| flag.to_owned()));
-    all.extend(options.fast_math.then(|| "-ffast-math".to_owned()));
-    for (name, value) in &options.defines {
-        if name.is_empty() || name.contains('=') || value.contains(['\n', '\r']) {
-            return Err(HipError::invalid(format!(
-                "a macro needs a name and a one-line value, not {name:?} = {value:?}"
-            )));
+pub(super) fn run(table: &'static Table, job: &Job, additions: &Additions) -> Result<Verdict> {
+    let input = Input::new(job, additions)?;
+    let expressions = c_texts("a name expression", &job.expressions)?;
+    let names = pointers(&input.header_names);
+    let texts = pointers(&input.header_texts);
+    let arguments = pointers(&input.arguments);
+    let mut program = Program { table, raw: ptr::null_mut() };
+    // SAFETY: every string and list outlives the program, and the counts are the lists' own.
+    unsafe {
+        let created = (table.hiprtcCreateProgram)(
+            &mut program.raw,
+            input.source.as_ptr(),
+            input.file.as_ptr(),
+            names.len() as i32,
+            texts.as_ptr(),
+            names.as_ptr(),
+        );
+        program.check("hiprtcCreateProgram", created)?;
+        for expression in &expressions {
+            let added = (table.hiprtcAddNameExpression)(program.raw, expression.as_ptr());
+            program.check("hiprtcAddNameExpression", added)?;
         }
-        all.push(format!("-D{name}={value}"));
+        let compiled =
+            (table.hiprtcCompileProgram)(program.raw, arguments.len() as i32, arguments.as_ptr());
+        let log = program.log()?;
+        if let Err(error) = program.check("hiprtcCompileProgram", compiled) {
+            return Ok(Err(if log.is_empty() { error.to_string() } else { log }));
+        }
+        let code = program.read("hiprtcGetCode", table.hiprtcGetCodeSize, table.hiprtcGetCode)?;
+        if code.is_empty() {
+            return Err(HipError::invalid(
+                "the compiler made no code object; leave out flags such as -fgpu-rdc",
+            ));
+        }
+        let names = expressions.iter().map(|expression| program.lower(expression));
+        Ok(Ok(Output { code, names: names.collect::<Result<_>>()?, log }))
     }
-    for folder in &options.include_paths {
-        let absolute = std::path::absolute(folder)
-            .ok()
-            .and_then(|path| path.into_os_string().into_string().ok());
-        let absolute = absolute.ok_or_else(|| {
-            HipError::invalid(format!("the include path {folder:?} is empty or not UTF-8"))
-        })?;
-        all.push(format!("-I{absolute}"));
-    }
-    all.extend(options.flags.iter().cloned());
-    Ok(all)
 }
 
 struct Program {

@@ -31,7 +31,7 @@ fn comgr() -> Result<&'static Comgr, LoadError> {
     static FOUND: Lazy<Result<Comgr, LoadError>> = Lazy::new(|| {
         let beside_hiprtc = hiprtc_sys::library()?.path().parent().map(Into::into);
         let remedy = "hiprtc compiles with it, so install comgr from the same ROCm release";
-        let search = Search::new("amd_comgr", &[3, 2], remedy).prefer(beside_hiprtc);
+        let search = Search::new("amd_comgr", &[3, 2], remedy).prefer(beside_hiprtc).beside_first();
         // SAFETY: a library of this name is comgr, whose versions 2 and 3 have these signatures.
         unsafe {
             search.find(|file| {

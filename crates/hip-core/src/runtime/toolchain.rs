@@ -1,6 +1,5 @@
 //! Each platform's compiler, behind hiprtc's table.
 
-use hip_headers::Header;
 use hip_loader::LoadError;
 use hiprtc_sys::Table;
 
@@ -15,11 +14,10 @@ pub(crate) struct Toolchain {
     /// Text that changes with the compiler's version.
     pub(crate) identity: fn() -> Result<String, LoadError>,
     pub(crate) check_target: fn(&str) -> Result<()>,
-    /// The headers that every source is compiled with.
-    pub(crate) headers: &'static [&'static [Header]],
-    /// The compiler does not bring those headers, or name the user's file, by itself.
-    pub(crate) needs_prelude: bool,
-    pub(crate) flags: &'static [&'static str],
+    /// Whose built-in headers a source gets. A shader gets none.
+    pub(crate) headers: Option<hip_headers::Platform>,
+    /// The compiler's arguments that a target needs.
+    pub(crate) flags: fn(&str) -> Vec<String>,
 }
 
 impl Toolchain {
@@ -30,9 +28,8 @@ impl Toolchain {
             Ok(files.map(hip_loader::fingerprint).join(", "))
         },
         check_target: comgr::check_target,
-        headers: hip_headers::AMD,
-        needs_prelude: true,
-        flags: &[WARP_SYNC_BUILTINS],
+        headers: Some(hip_headers::Platform::Amd),
+        flags: amd_flags,
     };
 
     /// The toolchain that builds for a target, going by its name.
@@ -40,41 +37,52 @@ impl Toolchain {
         let prefixes =
             [("sm_", Platform::Nvidia), ("host", Platform::Host), ("spirv", Platform::Vulkan)];
         let found = prefixes.into_iter().find(|(prefix, _)| target.starts_with(prefix));
-        let mut toolchain = Self::of(found.map_or(Platform::Amd, |(_, platform)| platform))?;
-        if found.is_none() && target.contains("-generic") {
-            // ROCm 6.3 knows these names, but ends the process unless it is asked for this version.
-            toolchain.flags = &[WARP_SYNC_BUILTINS, "-mcode-object-version=6"];
-        }
-        Ok(toolchain)
+        Self::of(found.map_or(Platform::Amd, |(_, platform)| platform))
     }
 
     pub(crate) fn of(platform: Platform) -> Result<Self> {
         #[allow(unused_variables)]
         let own = |load, identity, headers| {
-            Some(Self {
-                load,
-                identity,
-                check_target: |_| Ok(()),
-                headers,
-                needs_prelude: false,
-                flags: &[],
-            })
+            Some(Self { load, identity, check_target: |_| Ok(()), headers, flags: |_| Vec::new() })
         };
         let toolchain = match platform {
             Platform::Amd => Some(Self::AMD),
             #[cfg(feature = "nvidia")]
-            Platform::Nvidia => {
-                own(hip_nvidia::load_rtc, hip_nvidia::compiler_identity, hip_headers::NVIDIA)
-            }
+            Platform::Nvidia => own(
+                hip_nvidia::load_rtc,
+                hip_nvidia::compiler_identity,
+                Some(hip_headers::Platform::Nvidia),
+            ),
             #[cfg(feature = "host")]
-            Platform::Host => {
-                own(hip_host::load_rtc, hip_host::compiler_identity, hip_headers::HOST)
-            }
+            Platform::Host => own(
+                hip_host::load_rtc,
+                hip_host::compiler_identity,
+                Some(hip_headers::Platform::Host),
+            ),
             #[cfg(feature = "vulkan")]
-            Platform::Vulkan => own(hip_vulkan::load_rtc, hip_vulkan::compiler_identity, &[]),
+            Platform::Vulkan => own(hip_vulkan::load_rtc, hip_vulkan::compiler_identity, None),
             #[cfg(not(all(feature = "nvidia", feature = "host", feature = "vulkan")))]
             _ => None,
         };
         toolchain.ok_or_else(|| platform.not_built())
     }
+}
+
+fn amd_flags(target: &str) -> Vec<String> {
+    let mut flags = vec![WARP_SYNC_BUILTINS.to_owned()];
+    if target.contains("-generic") {
+        // ROCm 6.3 knows these names, but ends the process unless it is asked for this version.
+        flags.push("-mcode-object-version=6".to_owned());
+        flags.extend(device_libraries().map(|folder| format!("--rocm-device-lib-path={folder}")));
+    }
+    flags
+}
+
+/// The folder of ROCm's device libraries. comgr has copies built in, but up to 7.2 at least it names
+/// a generic target's `…_11_generic.bc`, where its own clang looks for `…_11-generic.bc`.
+fn device_libraries() -> Option<String> {
+    let libraries = hiprtc_sys::library().ok()?.path().parent()?;
+    let places = ["amdgcn/bitcode", "../amdgcn/bitcode", "llvm/amdgcn/bitcode"];
+    let folder = places.into_iter().map(|place| libraries.join(place)).find(|it| it.is_dir())?;
+    folder.into_os_string().into_string().ok()
 }

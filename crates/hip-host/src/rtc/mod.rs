@@ -12,6 +12,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use hip_code_object::host::HostImage;
+use hip_headers::{Platform, Setup};
 use hip_platform::rtc::{self, Compiler, Request};
 use hip_sys::{LoadError, LoadErrorKind};
 pub(crate) use listing::readable;
@@ -106,13 +107,14 @@ type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 struct Workshop<'a> {
     folder: tempfile::TempDir,
     request: &'a Request,
+    setup: Setup,
 }
 
 impl<'a> Workshop<'a> {
     fn new(request: &'a Request) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("hip-rs-").tempdir()?;
-        let built_in =
-            hip_headers::HOST.concat().into_iter().map(|(name, text)| (name, text.as_bytes()));
+        let setup = Setup::new(Platform::Host, &request.name, &request.options);
+        let built_in = setup.headers.iter().map(|(name, text)| (*name, text.as_bytes()));
         for (name, text) in
             built_in.chain(request.headers.iter().map(|(name, text)| (&**name, &**text)))
         {
@@ -129,20 +131,20 @@ impl<'a> Workshop<'a> {
             fs::create_dir_all(path.parent().unwrap_or(&path))?;
             fs::write(path, text)?;
         }
-        Ok(Self { folder, request })
+        Ok(Self { folder, request, setup })
     }
 
     /// Compiles the source and `epilogue`, and gives the output and the compiler's messages.
     fn run(&self, epilogue: &str, flags: &[&str]) -> Result<(Vec<u8>, String)> {
         let [source, output, include] =
             ["source.cpp", "output", "include"].map(|name| self.folder.path().join(name));
-        let preamble = hip_headers::preamble(&self.request.name);
+        let preamble = &self.setup.preamble;
         fs::write(
             &source,
             [preamble.as_bytes(), &self.request.source, b"\n\n", epilogue.as_bytes()].concat(),
         )?;
         let options = self
-            .request
+            .setup
             .options
             .iter()
             .filter(|option| !IGNORED.iter().any(|prefix| option.starts_with(prefix)));
@@ -216,7 +218,7 @@ fn build(request: &Request, log: &mut String) -> Result<(Vec<u8>, Vec<String>)> 
 
 /// The C++ that exports each kernel's entries, and defines the dynamic shared arrays.
 fn entries(listing: &Listing) -> Result<String> {
-    let mut text = "#line 1 \"kernel entries\"\n#include <hip_rs/entry.h>\n".to_owned();
+    let mut text = "#line 1 \"kernel entries\"\n".to_owned();
     for (index, kernel) in listing.kernels.iter().enumerate() {
         let (name, entry) = (format!("hip_rs_kernel_{index}"), format!("hip_rs_entry_{index}"));
         let [fast, traced] = if kernel.waits { ["thread"; 2] } else { ["row", "traced_row"] };

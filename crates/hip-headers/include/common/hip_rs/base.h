@@ -45,9 +45,10 @@ template <> struct is_float<float> { static constexpr bool value = true; };
 template <> struct is_float<double> { static constexpr bool value = true; };
 template <> struct is_float<long double> { static constexpr bool value = true; };
 
+template <class T> struct is_class { static constexpr bool value = __is_class(T) || __is_union(T); };
+
 // A built-in number, or an enumeration that converts to one.
-template <class T>
-using if_number = only_if<!__is_class(T) && !__is_union(T), decltype(void(T() * 1.0f))>;
+template <class T> using if_number = only_if<!is_class<T>::value, decltype(void(T() * 1.0f))>;
 
 // The same bytes as another type.
 template <class To, class From> inline To same_bits(const From& from) {

@@ -13,6 +13,12 @@ template <class T, class F> inline T update(T* address, F change) {
     return old;
 }
 
+template <class T> inline T exchange_value(T* address, T value) {
+    T old;
+    __atomic_exchange(address, &value, &old, __ATOMIC_RELAXED);
+    return old;
+}
+
 template <class T> inline T fetch_add(T* address, T value) {
     return update(address, [=](T old) { return old + value; });
 }
@@ -35,7 +41,7 @@ HIP_RS_ATOMIC(atomicSub, hip_rs::add(address, T(-value), 0))
 HIP_RS_ATOMIC(atomicAnd, __atomic_fetch_and(address, value, __ATOMIC_RELAXED))
 HIP_RS_ATOMIC(atomicOr, __atomic_fetch_or(address, value, __ATOMIC_RELAXED))
 HIP_RS_ATOMIC(atomicXor, __atomic_fetch_xor(address, value, __ATOMIC_RELAXED))
-HIP_RS_ATOMIC(atomicExch, HIP_RS_UPDATE(value))
+HIP_RS_ATOMIC(atomicExch, hip_rs::exchange_value(address, value))
 HIP_RS_ATOMIC(atomicMin, HIP_RS_UPDATE(value < old ? value : old))
 HIP_RS_ATOMIC(atomicMax, HIP_RS_UPDATE(old < value ? value : old))
 HIP_RS_ATOMIC(atomicInc, HIP_RS_UPDATE(old >= value ? 0 : old + 1))

@@ -73,7 +73,8 @@ template <class T> inline bool signbit(T x) { return __builtin_signbit(x * 1.0f)
 namespace hip_rs {
 
 // HIP compares a signed integer with an unsigned one by value. CUDA, like C, first makes both unsigned.
-template <class A, class B, bool = __is_class(A) || __is_class(B)> struct by_value { static constexpr bool holds = false; };
+template <class A, class B, bool = is_class<A>::value || is_class<B>::value>
+struct by_value { static constexpr bool holds = false; };
 #ifndef __HIP_RS_CUDA__
 template <class A, class B> struct by_value<A, B, false> {
     static constexpr bool holds = decltype(A() + B())(-1) > 0 && (decltype(+A())(-1) < 0 || decltype(+B())(-1) < 0);

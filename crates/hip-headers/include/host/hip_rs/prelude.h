@@ -69,3 +69,4 @@ template <class To, class From> inline To bit_cast(From from) {
 #include "wave.h"
 #include <hip_rs/library.h>
 #include "system.h"
+#include "entry.h"

@@ -1,0 +1,207 @@
+//! Runs the compiler, and runs it again where our headers may be why it failed.
+//!
+//! The built-in headers declare names that a source may use for things of its own, and C++ has no way
+//! to make a macro or a type give way. So a failure is followed by whichever of these could help:
+//!
+//! | The source | The attempt |
+//! |---|---|
+//! | `#define N 42`, then a header with a parameter `N` | Include the headers before any macro |
+//! | `typedef long int64_t`, where ours is `long long` | Rename the source's own with a macro |
+//! | HIP source that includes NVIDIA's `cuda_fp16.h` | Take the 16-bit floats from there |
+//! | Needs our header, not the one on the include path | Replace none |
+//! | Anything else, on its language's own vendor | Leave all our headers out |
+//!
+//! Only the result is cached, so a source pays for its failed attempts once.
+
+use std::collections::BTreeSet;
+
+use hip_code_object::CodeObject;
+use hip_headers::names::identifiers;
+use hip_headers::{EARLY_HEADER, PLAIN_OPTION, Platform, TOOLKIT_HALVES_OPTION};
+use hiprtc_sys::Table;
+
+use super::advice;
+use super::includes::include_folders;
+use super::job::Job;
+use super::program::{self, Additions, Output};
+use super::replacements::{locate, vendor_of};
+use super::survey::Survey;
+use crate::error::{HipError, Result};
+
+/// Starts the new name of something that the source defines for itself.
+const RENAMED: &str = "__hip_rs_own_";
+
+/// How clang, GCC and NVRTC say that a name is declared twice.
+const CONFLICTS: [&str; 8] = [
+    "redefinition",
+    "redeclar",
+    "conflicting declaration",
+    "conflicts with",
+    "already been de",
+    "differ only in",
+    "ambiguating new declaration",
+    "typedef-name",
+];
+
+pub(super) fn compile(table: &'static Table, job: &Job) -> Result<Output> {
+    let survey = Survey::of(job);
+    let mut attempts = Attempts { table, job, survey: &survey, clearest_log: None };
+    if let Some(output) = attempts.run()? {
+        return Ok(output);
+    }
+    let log = attempts.clearest_log.unwrap_or_default();
+    let advice = advice::for_log(job, &survey, &log);
+    let summary = format!("{} did not compile for {}:{advice}", job.name, job.target);
+    Err(HipError::compile(&summary, log))
+}
+
+struct Attempts<'a> {
+    table: &'static Table,
+    job: &'a Job,
+    survey: &'a Survey,
+    /// The shortest of the failures' messages: it has the fewest that are not the source's fault.
+    clearest_log: Option<String>,
+}
+
+impl Attempts<'_> {
+    fn run(&mut self) -> Result<Option<Output>> {
+        let (job, survey) = (self.job, self.survey);
+        let mut usual = Additions::default();
+        usual.headers.extend(job.replacements.iter().map(|it| (it.name, it.text.clone())));
+        let has_toolkit = job.platform == Some(Platform::Nvidia)
+            && locate(&include_folders(&job.arguments), "cuda_fp16.h")
+                .is_some_and(|path| vendor_of(&path) == job.platform);
+        usual.arguments.extend((has_toolkit && job.is_cuda).then_some(TOOLKIT_HALVES_OPTION));
+        let mut starts = vec![usual];
+        if has_toolkit && !job.is_cuda && survey.includes_vendors_header {
+            starts.push(Additions { arguments: vec![TOOLKIT_HALVES_OPTION], ..starts[0].clone() });
+        }
+        for start in &starts {
+            if let Some(output) = self.with_our_headers(start)? {
+                return Ok(Some(output));
+            }
+        }
+
+        // These lack headers that the source may need, so their messages would mislead.
+        let unreplaced = (!job.replacements.is_empty()).then(Additions::default);
+        let plain = Additions { arguments: vec![PLAIN_OPTION], ..Additions::default() };
+        for additions in unreplaced.into_iter().chain(job.is_on_own_vendor().then_some(plain)) {
+            if let Ok(output) = program::run(self.table, job, &additions)? {
+                return Ok(Some(output));
+            }
+        }
+        Ok(None)
+    }
+
+    fn with_our_headers(&mut self, start: &Additions) -> Result<Option<Output>> {
+        let early = self.survey.early_includes();
+        let macros = self.survey.macros(self.job);
+        let can_meet = !macros.is_empty() && !self.survey.library_includes.is_empty();
+        let early_headers = if can_meet && self.built_in_headers_use(&macros) {
+            vec![early.as_str(), ""]
+        } else if can_meet && self.survey.includes_vendors_header {
+            vec!["", early.as_str()]
+        } else {
+            vec![""]
+        };
+        for early_header in early_headers {
+            if let Some(output) = self.attempt(start, early_header)? {
+                return Ok(Some(output));
+            }
+        }
+
+        // A compiler stops after so many errors, so each round may show more names.
+        let mut renamed = BTreeSet::new();
+        let mut log = self.clearest_log.clone().unwrap_or_default();
+        loop {
+            let known = renamed.len();
+            renamed.extend(self.names_in_conflict(&log));
+            if renamed.len() == known {
+                return Ok(None);
+            }
+            let rename = |name| format!("#undef {name}\n#define {name} {RENAMED}{name}\n");
+            let early_header = renamed.iter().map(rename).fold(early.clone(), |all, it| all + &it);
+            match program::run(self.table, self.job, &with_early(start, &early_header))? {
+                Ok(output) => return Ok(Some(output).filter(keeps_kernel_names)),
+                Err(next) => log = next,
+            }
+            if !log.contains(RENAMED) {
+                self.note(log.clone());
+            }
+        }
+    }
+
+    fn attempt(&mut self, start: &Additions, early_header: &str) -> Result<Option<Output>> {
+        let verdict = program::run(self.table, self.job, &with_early(start, early_header))?;
+        Ok(verdict.map_err(|log| self.note(log)).ok())
+    }
+
+    fn note(&mut self, log: String) {
+        if self.clearest_log.as_ref().is_none_or(|clearest| log.len() < clearest.len()) {
+            self.clearest_log = Some(log);
+        }
+    }
+
+    fn built_in_headers_use(&self, macros: &BTreeSet<&str>) -> bool {
+        let lines = self.job.built_in_headers().flat_map(|(_, text)| text.lines());
+        let code = lines.filter_map(|line| line.split("//").next());
+        code.flat_map(identifiers).any(|name| macros.contains(name))
+    }
+
+    /// The types and constants that the source defines, and that the messages show to exist already.
+    fn names_in_conflict(&self, log: &str) -> Vec<String> {
+        let is_macro = |name: &str| {
+            let definition = format!("#define {name} ");
+            self.job.built_in_headers().any(|(_, text)| text.contains(&definition))
+        };
+        let is_assigned = |name: &str| self.survey.text.contains(&format!(" {name} = "));
+        let in_log: BTreeSet<_> = identifiers(log).collect();
+        let constants = in_log.into_iter().filter(|name| is_assigned(name) && is_macro(name));
+        let names = constants.chain(declared_twice(log));
+        names.filter(|name| !name.starts_with(RENAMED)).map(str::to_owned).collect()
+    }
+}
+
+fn with_early(start: &Additions, early_header: &str) -> Additions {
+    let mut additions = start.clone();
+    if !early_header.is_empty() {
+        additions.headers.push((EARLY_HEADER, early_header.to_owned()));
+    }
+    additions
+}
+
+fn keeps_kernel_names(output: &Output) -> bool {
+    let is_renamed = |kernel: &hip_code_object::Kernel| kernel.name().starts_with(RENAMED);
+    CodeObject::parse(&output.code)
+        .is_ok_and(|code| !code.images().iter().flat_map(|image| image.kernels()).any(is_renamed))
+}
+
+/// The names that errors about conflicting declarations point at.
+fn declared_twice(log: &str) -> Vec<&str> {
+    let lines: Vec<_> = log.lines().collect();
+    let is_conflict =
+        |line: &str| line.contains("error") && CONFLICTS.iter().any(|it| line.contains(it));
+    let name_in = |error: usize| {
+        let (name, after) = at_caret(&lines[error + 1..]).or_else(|| in_quotes(lines[error]))?;
+        // Renaming a function would hide its other overloads, and calls could then silently convert
+        // their arguments. The conversions of 16-bit floats have none.
+        let is_function = after.trim_start().starts_with('(');
+        (!is_function || name.contains("half") || name.contains("bfloat")).then_some(name)
+    };
+    (0..lines.len()).filter(|&at| is_conflict(lines[at])).filter_map(name_in).collect()
+}
+
+/// From a line of source with a `^` under it: the name there, and what follows.
+fn at_caret<'a>(lines: &[&'a str]) -> Option<(&'a str, &'a str)> {
+    let [source, marks, ..] = lines else { return None };
+    let rest = source.get(marks.find('^')?..)?;
+    let name = identifiers(rest).next()?;
+    Some((name, rest.strip_prefix(name)?))
+}
+
+/// The same, from the declaration that GCC quotes. It shows no line of a source that is not a file.
+fn in_quotes(message: &str) -> Option<(&str, &str)> {
+    let declaration = message.split(['\'', '‘', '’']).nth(1)?;
+    let end = declaration.find(['(', '=', '[']).unwrap_or(declaration.len());
+    Some((identifiers(&declaration[..end]).last()?, &declaration[end..]))
+}

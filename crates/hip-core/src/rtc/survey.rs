@@ -1,0 +1,90 @@
+//! What the user's own files say, as far as that can be read without the preprocessor.
+//!
+//! Directives in dead branches count, so a survey only ever suggests what to try.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hip_headers::names::{configures_headers, identifiers};
+
+use super::includes::{include_folders, included_names};
+use super::job::Job;
+use super::replacements::{locate, vendor_of};
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// The source and the user's headers that it reaches, one after the other.
+    pub(super) text: String,
+    /// Every name that they include.
+    pub(super) includes: BTreeSet<String>,
+    /// Those that are built in or the compiler's vendor's, in order.
+    pub(super) library_includes: Vec<String>,
+    pub(super) includes_vendors_header: bool,
+}
+
+impl Survey {
+    pub(super) fn of(job: &Job) -> Self {
+        let mut survey = Self::default();
+        survey.read(job, &include_folders(&job.arguments), &job.source, None);
+        survey
+    }
+
+    fn read(&mut self, job: &Job, folders: &[PathBuf], text: &[u8], own_folder: Option<&Path>) {
+        let text = String::from_utf8_lossy(text);
+        self.text += &text;
+        self.text.push('\n');
+        for name in included_names(&text).into_iter().flatten() {
+            if !self.includes.insert(name.clone()) {
+                continue;
+            }
+            if let Some((_, header)) = job.headers.iter().find(|(it, _)| *it == name) {
+                self.read(job, folders, header, None);
+                continue;
+            }
+            let beside = own_folder.map(|folder| folder.join(&name)).filter(|path| path.is_file());
+            let path = beside.or_else(|| locate(folders, &name));
+            let vendor = path.as_deref().and_then(vendor_of);
+            let is_vendors = vendor.is_some() && vendor == job.platform;
+            self.includes_vendors_header |= is_vendors;
+            if is_vendors || job.built_in_headers().any(|(it, _)| it == name) {
+                self.library_includes.push(name);
+            } else if let Some(path) = path.filter(|_| vendor.is_none()) {
+                self.read(job, folders, &fs::read(&path).unwrap_or_default(), path.parent());
+            }
+        }
+    }
+
+    /// The name of each `#define`, and the rest of its line.
+    fn definitions(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.text.lines().filter_map(|line| {
+            let directive = line.trim_start().strip_prefix('#')?.trim_start();
+            let definition = directive.strip_prefix("define")?.trim_start();
+            let name = identifiers(definition).next()?;
+            Some((name, definition.strip_prefix(name)?))
+        })
+    }
+
+    /// The user's macros, from the files and the options, but for those that configure headers.
+    pub(super) fn macros<'a>(&'a self, job: &'a Job) -> BTreeSet<&'a str> {
+        let options = job.arguments.iter().filter_map(|argument| argument.strip_prefix("-D"));
+        let from_options = options.filter_map(|definition| identifiers(definition).next());
+        let all = self.definitions().map(|(name, _)| name).chain(from_options);
+        all.filter(|name| !configures_headers(name)).collect()
+    }
+
+    /// Directives that include the library's headers at once, as the user's switches configure them.
+    pub(super) fn early_includes(&self) -> String {
+        let is_switch = |value: &str| value.trim().bytes().all(|byte| byte.is_ascii_digit());
+        let switches: Vec<_> = (self.definitions())
+            .filter(|(name, value)| configures_headers(name) && is_switch(value))
+            .collect();
+        let set = switches.iter().map(|(name, value)| {
+            format!("#ifndef {name}\n#define {name} {value}\n#define HIP_RS_SET_{name}\n#endif\n")
+        });
+        let includes = self.library_includes.iter().map(|name| format!("#include <{name}>\n"));
+        let unset = (switches.iter())
+            .map(|(name, _)| format!("#ifdef HIP_RS_SET_{name}\n#undef {name}\n#endif\n"));
+        set.chain(includes).chain(unset).collect()
+    }
+}
