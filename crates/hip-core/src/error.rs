@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::fmt;
-use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::panic::{self, AssertUnwindSafe, RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use hip_sys::{LoadError, hipError_t};
@@ -176,6 +176,16 @@ impl HipError {
         Self::new(kind_of(code), message).with(|details| details.call = Some((call, code)))
     }
 
+    /// The same error, known to come from a fault of the device.
+    pub(crate) fn into_fault(self) -> Self {
+        self.with(|details| {
+            if std::mem::replace(&mut details.kind, ErrorKind::DeviceFault) != ErrorKind::DeviceFault {
+                details.message += "; a kernel has faulted or run out of scratch memory, and only a \
+                                    new process can use the GPU again";
+            }
+        })
+    }
+
     /// The error of something that a graph cannot hold.
     #[cold]
     pub(crate) fn uncapturable(what: &str, remedy: &str) -> Self {
@@ -230,6 +240,18 @@ impl From<hip_code_object::ImageError> for HipError {
     fn from(error: hip_code_object::ImageError) -> Self {
         Self::new(ErrorKind::InvalidImage, error.to_string()).caused_by(error)
     }
+}
+
+/// Runs a user's closure where a panic must not get out, and turns one into an error.
+pub(crate) fn catch_panic<T>(what: &str, closure: impl FnOnce() -> T) -> Result<T> {
+    panic::catch_unwind(AssertUnwindSafe(closure)).map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        let error = HipError::new(ErrorKind::CallbackPanic, format!("{what} panicked: {text}"));
+        // The payload's own drop can panic too.
+        std::mem::forget(panic::catch_unwind(AssertUnwindSafe(|| drop(payload))));
+        error
+    })
 }
 
 fn kind_of(code: hipError_t) -> ErrorKind {

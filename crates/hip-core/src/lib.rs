@@ -25,7 +25,28 @@
 //! | `host` | yes | The CPU platform |
 //! | `vulkan` | no | The Vulkan platform |
 //! | `float8`, `float4` | no | Those crates' types as elements |
+//!
+//! # A map of the source
+//!
+//! A module uses only those on the lines below its own.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `doctor`, `rtc`, `dlpack` | Reports, compiling, and other frameworks' tensors |
+//! | `graph`, `completion`, `module`, `profile`, `raw`, `tracked` | What programs do with streams |
+//! | `memory` | Buffers, views, copies, element and argument types |
+//! | `context`, `stream`, `event` | The handles. A context and its streams own each other |
+//! | `allocator` | Device blocks and pinned ones, and their caches |
+//! | `resource` | Anything tracked: its uses, its end, and the retire list |
+//! | `device` | Selecting a device; its timelines, raw handles and deferred errors |
+//! | `result` | One function for each runtime call |
+//! | `runtime` | The table, and the choice of platform, which nothing else names |
+//! | `order`, `error` | Ordering, as pure logic; the error type |
+//! | `sync` | Ranked locks, and the four rules on waiting |
 
+#![deny(unsafe_code)]
+
+mod allocator;
 mod completion;
 mod context;
 mod device;
@@ -36,33 +57,41 @@ mod graph;
 mod memory;
 mod module;
 mod order;
+pub mod raw;
+mod resource;
+#[allow(unsafe_code)]
 pub mod result;
 #[cfg(feature = "rtc")]
+#[allow(unsafe_code)]
 mod rtc;
+#[allow(unsafe_code)]
 mod runtime;
 mod stream;
 mod sync;
 mod tracked;
 
+pub use allocator::MemoryStats;
+pub use bytemuck;
 pub use completion::{Completion, Download};
-pub use context::{HipContext, LaunchLimits};
+pub use context::{HipContext, LaunchLimits, Staging};
 pub use doctor::{DeviceReport, Diagnosis, PlatformReport, diagnose};
 pub use error::{ErrorKind, HipError, LibraryStatus, Refused, Result};
 pub use event::{EventFlags, HipEvent};
-pub use graph::{CaptureStatus, HipGraph};
+pub use graph::{CaptureStatus, GraphPool, HipGraph};
+pub use half;
 pub use hip_code_object::{Param, ParamKind, Signature};
 pub use hip_sys as sys;
 #[cfg(feature = "float4")]
 pub use memory::float4;
 pub use memory::{
-    Advice, Attachment, Copy2d, DevicePtr, DevicePtrMut, DeviceSlice, ExternalMemory, HipMemPool,
-    HipSlice, HipUnifiedSlice, HipView, HipViewMut, HostSlice, IpcHandle, Location, MemoryStats,
-    PinnedHostSlice, PoolStats, Staging,
+    Advice, ArgValue, Attachment, Copy2d, DevicePtr, DevicePtrMut, DeviceRepr, DeviceSlice,
+    ExternalMemory, HipMemPool, HipSlice, HipUnifiedSlice, HipView, HipViewMut, HostSlice,
+    IpcHandle, KernelArg, KernelArgMut, Location, NullPtr, PinnedHostSlice, PinnedView,
+    PinnedViewMut, PoolStats, TypedArg, ValidAsZeroBits,
 };
-pub use memory::{ArgValue, DeviceRepr, KernelArg, KernelArgMut, NullPtr, ValidAsZeroBits};
 pub use module::{HipFunction, HipModule, Hsaco};
 #[cfg(feature = "rtc")]
 pub use rtc::{CompileOptions, Compiler, Language};
 pub use runtime::{Origin, Platform, Runtime};
-pub use stream::{Access, HipStream};
-pub use tracked::Tracked;
+pub use stream::{Access, ArgType, HipStream, submit_together};
+pub use tracked::{PendingUses, Tracked};

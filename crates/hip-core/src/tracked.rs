@@ -5,9 +5,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use crate::context::HipContext;
-use crate::device::Release;
-use crate::error::Result;
-use crate::memory::{Disposal, Memory, Resource};
+use crate::device::{Activity, Point};
+use crate::error::{HipError, Result};
+use crate::resource::{Kind, Release, Resource};
 use crate::stream::Access;
 
 /// An object of another library, such as a BLAS handle or an FFT plan, that work on streams uses.
@@ -25,7 +25,7 @@ use crate::stream::Access;
 pub struct Tracked<T> {
     /// Before the resource, whose release needs the only share of it.
     value: Arc<T>,
-    resource: Memory,
+    resource: Arc<Resource>,
     context: Arc<HipContext>,
 }
 
@@ -43,11 +43,13 @@ impl HipContext {
     ) -> Tracked<T> {
         let value = Arc::new(value);
         let last_share = Arc::clone(&value);
+        if !Activity::is_nested() {
+            self.device.report(self.device.with_current(|_| self.state.retired.make_room(0)));
+        }
         let release =
-            Release::stalling(0, move |_| Arc::into_inner(last_share).map_or(Ok(()), release));
-        let resource =
-            Resource::new(self.device, std::ptr::null_mut(), 1, Disposal::Other, Some(release));
-        Tracked { value, resource: Memory::new(resource, None), context: Arc::clone(self) }
+            Release::foreign(0, move || Arc::into_inner(last_share).map_or(Ok(()), release));
+        let resource = Resource::object(self.state.retired, Kind::Foreign(Box::default()), release);
+        Tracked { value, resource, context: Arc::clone(self) }
     }
 }
 
@@ -60,7 +62,7 @@ impl<T> Tracked<T> {
     /// A use that may run beside other reads.
     #[inline]
     pub fn read_access(&self) -> Access<'_> {
-        self.resource.access(false)
+        Access::of_object(&self.resource, false)
     }
 
     /// A use that runs after all earlier ones, on whichever streams they are.
@@ -69,7 +71,53 @@ impl<T> Tracked<T> {
     /// since a captured call and an ordinary one can be submitted at the same time.
     #[inline]
     pub fn write_access(&self) -> Access<'_> {
-        self.resource.access(true)
+        Access::of_object(&self.resource, true)
+    }
+
+    /// Says that work which uses this object may wait for peers, as a collective does.
+    ///
+    /// From now on, while a use of it is pending, this library makes no call of its own accord that
+    /// waits for a device of the runtime, such as a free. Otherwise a thread that has enqueued one
+    /// rank's half could be kept from enqueueing the other's. Submit its uses with
+    /// [`submit_together`](crate::submit_together), which also waits for a free under way.
+    pub fn hold_off_frees(&self) {
+        self.resource.hold_off_frees();
+    }
+
+    /// The writes that have been submitted and are not known to be done, replays of graphs included.
+    /// This takes no stream's lock, so a watchdog can call it at any time.
+    pub fn pending_writes(&self) -> PendingUses {
+        PendingUses(self.resource.uses.blockers(false))
+    }
+
+    /// Whether a graph, or a capture under way, holds the object.
+    pub fn is_held_by_graph(&self) -> bool {
+        self.resource.is_shared()
+    }
+
+    /// Has every later replay of a graph that holds the object fail with `error`, as when the object
+    /// has been aborted. Only the first call counts.
+    pub fn refuse_replays(&self, error: HipError) {
+        if let Some(object) = self.resource.as_foreign() {
+            object.refusal.get_or_init(|| error);
+        }
+    }
+}
+
+/// The uses of a [`Tracked`] object that were pending at one moment.
+pub struct PendingUses(Vec<Point>);
+
+impl PendingUses {
+    /// Whether they are all done now. It never blocks.
+    pub fn is_complete(&self) -> Result<bool> {
+        Activity::check_not_nested()?;
+        self.0.iter().try_fold(true, |all, point| Ok(all && point.poll()?))
+    }
+}
+
+impl fmt::Debug for PendingUses {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PendingUses(on {} streams)", self.0.len())
     }
 }
 

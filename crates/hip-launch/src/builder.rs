@@ -1,19 +1,21 @@
 //! Collecting a launch's arguments, and submitting it.
 
+#![allow(unsafe_code)]
+
 use std::any::type_name;
 use std::ffi::c_void;
 use std::fmt;
 
 use hip_core::result::launch;
 use hip_core::{
-    Access, ArgValue, ErrorKind, EventFlags, HipError, HipEvent, HipFunction, HipStream, KernelArg,
-    KernelArgMut,
+    Access, ArgType, ArgValue, ErrorKind, EventFlags, HipError, HipEvent, HipFunction, HipStream,
 };
 
-use crate::LaunchConfig;
+use crate::argument::Collects;
 use crate::check::{self, Shape};
 use crate::inline::InlineVec;
 use crate::sealed::Sealed;
+use crate::{ArgStruct, LaunchConfig, PushKernelArg};
 
 /// Up to this many arguments, of up to this many bytes on average, need no heap.
 const INLINE_ARGS: usize = 16;
@@ -21,6 +23,18 @@ const INLINE_WORDS: usize = INLINE_ARGS * 32 / size_of::<Word>();
 
 /// Each argument starts at one of these, which suits any vector type.
 type Word = u128;
+
+/// ROCm 6 reads a packed block up to the size that the kernel declares, whatever size it is told.
+/// No kernel declares more than this, so a block is padded to it.
+const PACKED_PADDING: usize = 4096;
+
+/// How a launch reaches the runtime.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LaunchKind {
+    Plain,
+    Cooperative,
+    Packed,
+}
 
 /// Adds [`launch_builder`](Self::launch_builder) to streams.
 pub trait LaunchBuilder: Sealed {
@@ -39,7 +53,8 @@ impl LaunchBuilder for HipStream {
             words: InlineVec::new(),
             shapes: InlineVec::new(),
             accesses: InlineVec::new(),
-            declares_module: false,
+            module_index: None,
+            refused_write: None,
         }
     }
 }
@@ -73,29 +88,27 @@ pub struct LaunchArgs<'a> {
     shapes: InlineVec<Shape, INLINE_ARGS>,
     accesses: InlineVec<Access<'a>, { INLINE_ARGS + 1 }>,
     /// The module joins `accesses` only at the launch, so that a new builder has nothing to copy.
-    declares_module: bool,
+    module_index: Option<usize>,
+    /// The type of a `Writes` that the launch must refuse.
+    refused_write: Option<&'static str>,
 }
 
-/// Adds an argument to a launch: `&` for a value or a buffer that is read, and `&mut` for a buffer
-/// that is written. To pass a type of your own, implement [`KernelArg`] or [`KernelArgMut`].
-pub trait PushKernelArg<T>: Sealed {
-    /// Adds the next argument.
-    fn arg(&mut self, argument: T) -> &mut Self;
-}
+impl<'a> Collects<'a> for LaunchArgs<'a> {
+    #[inline(always)]
+    fn add(&mut self, value: ArgValue<'a>, _: usize, type_name: &'static str) {
+        self.push(value, type_name);
+    }
 
-impl Sealed for LaunchArgs<'_> {}
-
-impl<'a, T: KernelArg + ?Sized> PushKernelArg<&'a T> for LaunchArgs<'a> {
-    #[inline]
-    fn arg(&mut self, argument: &'a T) -> &mut Self {
-        self.push(argument.as_arg(), type_name::<T>())
+    fn refuse_write(&mut self, type_name: &'static str) {
+        self.refused_write = Some(type_name);
     }
 }
 
-impl<'a, T: KernelArgMut + ?Sized> PushKernelArg<&'a mut T> for LaunchArgs<'a> {
-    #[inline]
-    fn arg(&mut self, argument: &'a mut T) -> &mut Self {
-        self.push(argument.as_arg_mut(), type_name::<T>())
+impl<'a> PushKernelArg<&ArgStruct<'a>> for LaunchArgs<'a> {
+    fn arg(&mut self, fields: &ArgStruct<'a>) -> &mut Self {
+        fields.accesses.iter().for_each(|access| self.accesses.push(*access));
+        self.refused_write = self.refused_write.or(fields.refused_write);
+        self.push_value(&fields.bytes, type_name::<ArgStruct<'_>>())
     }
 }
 
@@ -106,6 +119,19 @@ fn words_in(size: usize) -> usize {
 }
 
 impl<'a> LaunchArgs<'a> {
+    /// Declares memory that the kernel uses but that is no argument, such as the buffers that a table
+    /// of pointers names. It is ordered, borrowed and kept by graphs as an argument is.
+    #[inline]
+    pub fn declare(&mut self, access: Access<'a>) -> &mut Self {
+        self.accesses.push(access);
+        self
+    }
+
+    /// Adds the next argument as its bytes, for one whose type is known only at run time.
+    pub fn arg_bytes(&mut self, bytes: &[u8]) -> &mut Self {
+        self.push_value(bytes, "bytes")
+    }
+
     #[inline(always)]
     fn push(&mut self, value: ArgValue<'a>, type_name: &'static str) -> &mut Self {
         match value {
@@ -141,9 +167,13 @@ impl<'a> LaunchArgs<'a> {
 
     /// Checks the launch and enqueues it, after every conflicting use of its buffers.
     ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidLaunch`] if the arguments do not suit the kernel, or the shape the device.
+    ///
     /// # Safety
     ///
-    /// The kernel must stay within its buffers, write only those passed by `&mut`, and be free of
+    /// The kernel must stay within its buffers, write only those passed as outputs, and be free of
     /// races, also with other launches over its module's variables. The checks see sizes, not types,
     /// so each argument must be of the type that the kernel declares. Where the image has no
     /// signature, so must their number be right.
@@ -151,7 +181,7 @@ impl<'a> LaunchArgs<'a> {
     pub unsafe fn launch(&mut self, config: LaunchConfig) -> Result<(), HipError> {
         self.check_arguments()?;
         // SAFETY: passed on to the caller.
-        unsafe { self.enqueue(config, false) }
+        unsafe { self.enqueue(config, LaunchKind::Plain) }
     }
 
     /// Launches a grid whose blocks all run at once, so that it can wait at `this_grid().sync()`.
@@ -162,11 +192,45 @@ impl<'a> LaunchArgs<'a> {
     pub unsafe fn launch_cooperative(&mut self, config: LaunchConfig) -> Result<(), HipError> {
         self.check_arguments()?;
         // SAFETY: passed on to the caller.
-        unsafe { self.enqueue(config, true) }
+        unsafe { self.enqueue(config, LaunchKind::Cooperative) }
+    }
+
+    /// Launches a kernel that takes one packed block of bytes, as those written in assembly do. The
+    /// block is the launch's only argument: an [`ArgStruct`], a plain struct, or
+    /// [`arg_bytes`](Self::arg_bytes).
+    ///
+    /// # Errors
+    ///
+    /// As for [`launch`](Self::launch), but of the arguments only the block's size is checked.
+    ///
+    /// # Safety
+    ///
+    /// As for [`launch`](Self::launch). The block must be laid out as the kernel expects, and each
+    /// buffer whose address is in it must be part of the struct or [declared](Self::declare).
+    #[doc(alias = "HIP_LAUNCH_PARAM_BUFFER_POINTER")]
+    pub unsafe fn launch_packed(&mut self, config: LaunchConfig) -> Result<(), HipError> {
+        let [block] = self.shapes[..] else {
+            let count = self.shapes.len();
+            let why = format_args!(
+                "a packed launch takes its one block as its only argument, not {count}"
+            );
+            return Err(check::refuse(self.function, why));
+        };
+        let params = self.function.signature().map_or(&[][..], |signature| signature.params());
+        let needed: usize = params.iter().map(|param| param.size()).sum();
+        if block.size < needed {
+            let why = format_args!(
+                "the packed block has {} bytes, but the kernel takes {needed}",
+                block.size
+            );
+            return Err(check::refuse(self.function, why));
+        }
+        // SAFETY: passed on to the caller.
+        unsafe { self.enqueue(config, LaunchKind::Packed) }
     }
 
     /// Launches between two events, for [`HipEvent::elapsed_ms`]. Waits for other streams come first,
-    /// and are not timed.
+    /// and are not timed. Within a capture, the events time each replay.
     ///
     /// # Safety
     ///
@@ -180,7 +244,7 @@ impl<'a> LaunchArgs<'a> {
         self.stream.submit(&self.accesses, |_| Ok(()))?;
         let start = self.stream.record_event(Some(EventFlags::TIMING))?;
         // SAFETY: passed on to the caller.
-        unsafe { self.enqueue(config, false) }?;
+        unsafe { self.enqueue(config, LaunchKind::Plain) }?;
         end.record(self.stream)?;
         Ok((start, end))
     }
@@ -200,7 +264,7 @@ impl<'a> LaunchArgs<'a> {
     pub(crate) unsafe fn enqueue(
         &mut self,
         config: LaunchConfig,
-        is_cooperative: bool,
+        kind: LaunchKind,
     ) -> Result<(), HipError> {
         let (stream, function) = (self.stream, self.function);
         if stream.context() != function.context() {
@@ -220,11 +284,18 @@ impl<'a> LaunchArgs<'a> {
                 ),
             ));
         }
+        if let Some(type_name) = self.refused_write {
+            let why = format_args!(
+                "`Writes` takes only device buffers, not {type_name}; pass memory that the host can \
+                 borrow by `&mut`"
+            );
+            return Err(check::refuse(function, why));
+        }
         check::config(function, &config)?;
         if config.is_empty() {
             return Ok(());
         }
-        if is_cooperative {
+        if kind == LaunchKind::Cooperative {
             if stream.is_capturing() {
                 let message = format!(
                     "{}: a cooperative launch cannot be captured; run it between replays",
@@ -235,26 +306,92 @@ impl<'a> LaunchArgs<'a> {
             check::residency(function, &config)?;
         }
 
-        if !std::mem::replace(&mut self.declares_module, true) {
+        if self.module_index.is_none() {
+            self.module_index = Some(self.accesses.len());
             self.accesses.push(function.module_access());
         }
+        // SAFETY: the launch has been checked, and the caller vouches for the kernel.
+        let submit = || unsafe { self.submit(config, kind) };
+        match submit() {
+            // A kernel's private memory is allocated at its launch.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                function.context().retry_out_of_memory(submit)
+            }
+            submitted => submitted,
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`enqueue`](Self::enqueue), whose checks must have passed.
+    #[inline]
+    unsafe fn submit(&self, config: LaunchConfig, kind: LaunchKind) -> Result<(), HipError> {
         let mut params = InlineVec::<*mut c_void, INLINE_ARGS>::new();
-        let mut next = self.words.as_mut_ptr();
+        let mut next = self.words.as_ptr();
         for shape in self.shapes.iter() {
-            params.push(next.cast());
+            params.push(next.cast_mut().cast());
             next = next.wrapping_add(words_in(shape.size));
         }
-        let LaunchConfig { grid_dim, block_dim, shared_mem_bytes } = config;
-        let (runtime, handle) = (function.context().runtime(), function.hip_function());
-        let call = if is_cooperative { launch::cooperative_kernel } else { launch::kernel };
-        stream.submit(&self.accesses, |raw| {
+        let LaunchConfig { grid_dim: grid, block_dim: block, shared_mem_bytes: shared } = config;
+        let runtime = self.function.context().runtime();
+        let handle = self.function.hip_function();
+        self.stream.submit(&self.accesses, |raw| {
             // SAFETY: the handles are live and of the current device, `params` points at the arguments,
-            // and the caller vouches for the kernel.
-            unsafe {
-                call(runtime, handle, grid_dim, block_dim, shared_mem_bytes, raw, &mut params)
-            }
-            .map_err(|error| error.context(function.name()))
+            // which the runtime only reads, and the caller vouches for the kernel.
+            let launched = unsafe {
+                if kind == LaunchKind::Packed {
+                    let mut padded = self.words.to_vec();
+                    padded.resize(padded.len().max(words_in(PACKED_PADDING)), 0);
+                    let size = self.shapes[0].size;
+                    launch::packed_kernel(
+                        runtime,
+                        handle,
+                        grid,
+                        block,
+                        shared,
+                        raw,
+                        padded.as_ptr().cast(),
+                        size,
+                    )
+                } else {
+                    let call = if kind == LaunchKind::Plain {
+                        launch::kernel
+                    } else {
+                        launch::cooperative_kernel
+                    };
+                    let launch = || call(runtime, handle, grid, block, shared, raw, &mut params);
+                    self.stream.with_argument_types(|| self.argument_types(), launch)
+                }
+            };
+            launched.map_err(|error| error.context(self.function.name()))
         })
+    }
+
+    /// What each argument is, and then the memory that is no argument.
+    #[cold]
+    fn argument_types(&self) -> Vec<ArgType<'a>> {
+        const INTEGERS: [&str; 12] = [
+            "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize",
+        ];
+
+        let mut unmatched = self.accesses.to_vec();
+        self.module_index.map(|index| unmatched.remove(index));
+        let mut words = &self.words[..];
+        let mut type_of = |shape: &Shape| {
+            let first_word = words[0].to_ne_bytes();
+            words = &words[words_in(shape.size)..];
+            let is_its =
+                |access: &Access<'_>| first_word.starts_with(&access.ptr().addr().to_ne_bytes());
+            match unmatched.iter().position(is_its) {
+                Some(index) if shape.is_pointer => ArgType::Memory(unmatched.remove(index)),
+                _ if INTEGERS.contains(&shape.type_name) => ArgType::Integer,
+                _ if ["f32", "f64"].contains(&shape.type_name) => ArgType::Float,
+                _ => ArgType::Other,
+            }
+        };
+        let mut types: Vec<_> = self.shapes.iter().map(&mut type_of).collect();
+        types.extend(unmatched.into_iter().map(ArgType::Memory));
+        types
     }
 }
 

@@ -31,20 +31,30 @@
 //!
 //! The features `rtc`, `nvidia`, `host` and `vulkan` turn on those of `hip-core`.
 
+#![deny(unsafe_code)]
+
+mod arg_struct;
+mod argument;
 mod builder;
 mod check;
 mod config;
+#[allow(unsafe_code)]
 mod inline;
 mod typed;
 
-pub use builder::{LaunchArgs, LaunchBuilder, PushKernelArg};
+pub use arg_struct::ArgStruct;
+pub use argument::{PushKernelArg, Writes};
+pub use builder::{LaunchArgs, LaunchBuilder};
 pub use config::LaunchConfig;
+pub use hip_core;
 pub use hip_core::NullPtr;
 pub use typed::{Arguments, In, Kernel, Out, Parameter, Parameters, Passes};
 
 /// What launching needs in scope.
 pub mod prelude {
-    pub use crate::{In, Kernel, LaunchBuilder, LaunchConfig, NullPtr, Out, PushKernelArg};
+    pub use crate::{
+        ArgStruct, In, Kernel, LaunchBuilder, LaunchConfig, NullPtr, Out, PushKernelArg, Writes,
+    };
 }
 
 mod sealed {

@@ -7,12 +7,13 @@ use std::sync::Arc;
 
 use bytemuck::NoUninit;
 use hip_core::{
-    DevicePtr, DevicePtrMut, DeviceRepr, HipError, HipFunction, HipModule, HipStream, KernelArg,
-    KernelArgMut, NullPtr,
+    DeviceRepr, HipError, HipFunction, HipModule, HipStream, KernelArg, KernelArgMut, NullPtr,
+    TypedArg,
 };
 
+use crate::builder::LaunchKind;
 use crate::check::{self, Shape};
-use crate::{LaunchArgs, LaunchBuilder, LaunchConfig, PushKernelArg};
+use crate::{LaunchArgs, LaunchBuilder, LaunchConfig, PushKernelArg, Writes};
 
 /// A parameter that points at `T`s which the kernel only reads.
 #[derive(Debug)]
@@ -115,6 +116,7 @@ impl<P: Parameters> Kernel<P> {
     ///
     /// As for [`LaunchArgs::launch`].
     #[inline]
+    #[allow(unsafe_code)]
     pub unsafe fn launch<'a>(
         &'a self,
         stream: &'a HipStream,
@@ -122,7 +124,7 @@ impl<P: Parameters> Kernel<P> {
         arguments: impl Arguments<'a, P>,
     ) -> Result<(), HipError> {
         // SAFETY: the arguments are those that `new` checked, and the caller vouches for the kernel.
-        unsafe { self.bind(stream, arguments).enqueue(config, false) }
+        unsafe { self.bind(stream, arguments).enqueue(config, LaunchKind::Plain) }
     }
 }
 
@@ -153,6 +155,10 @@ mod sealed {
         fn push(self, launch: &mut LaunchArgs<'a>);
     }
 
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` are not the arguments of a kernel that takes `{P}`",
+        note = "give a tuple with one argument for each parameter"
+    )]
     pub trait Arguments<'a, P> {
         fn push_all(self, launch: &mut LaunchArgs<'a>);
     }
@@ -167,8 +173,14 @@ pub trait Parameters: sealed::Parameters {}
 impl<T: sealed::Parameters> Parameters for T {}
 
 /// What can be given for the parameter `P`: a value as itself, `&` of a buffer for an [`In`], `&mut` of
-/// one for an [`Out`], and [`NullPtr`] for either.
+/// one or [`Writes`] for an [`Out`], and an `Option` of the reference or [`NullPtr`] for either. A
+/// buffer is any [`TypedArg`]: device, unified or pinned memory, or a tensor of your own.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for the kernel's parameter `{P}`",
+    note = "`In<T>` takes `&` of a buffer of `T`, `Out<T>` takes `&mut` of one or `Writes(&buffer)`, and a value is passed as itself"
+)]
 pub trait Passes<'a, P>: sealed::Passes<'a, P> {}
+#[diagnostic::do_not_recommend]
 impl<'a, P, T: sealed::Passes<'a, P>> Passes<'a, P> for T {}
 
 /// A tuple with something that [`Passes`] for each of the parameters `P`.
@@ -189,14 +201,21 @@ impl<'a, T: NoUninit> sealed::Passes<'a, T> for T {
 }
 
 macro_rules! pointers {
-    ($($parameter:ident: [$($mutable:tt)?] $buffer:ident + $argument:ident),*) => {$(
+    ($($parameter:ident: [$($mutable:tt)?] $argument:ident),*) => {$(
         impl<T: DeviceRepr> sealed::Parameter for $parameter<T> {
             fn shape() -> Shape {
                 Shape::pointer(type_name::<Self>())
             }
         }
 
-        impl<'a, T, B: $buffer<T> + $argument> sealed::Passes<'a, $parameter<T>> for &'a $($mutable)? B {
+        impl<'a, T, B: TypedArg<T> + $argument> sealed::Passes<'a, $parameter<T>> for &'a $($mutable)? B {
+            #[inline]
+            fn push(self, launch: &mut LaunchArgs<'a>) {
+                launch.arg(self);
+            }
+        }
+
+        impl<'a, T, B: TypedArg<T> + $argument> sealed::Passes<'a, $parameter<T>> for Option<&'a $($mutable)? B> {
             #[inline]
             fn push(self, launch: &mut LaunchArgs<'a>) {
                 launch.arg(self);
@@ -211,7 +230,14 @@ macro_rules! pointers {
     )*};
 }
 
-pointers!(In: [] DevicePtr + KernelArg, Out: [mut] DevicePtrMut + KernelArgMut);
+pointers!(In: [] KernelArg, Out: [mut] KernelArgMut);
+
+impl<'a, T, B: TypedArg<T> + KernelArg> sealed::Passes<'a, Out<T>> for Writes<'a, B> {
+    #[inline]
+    fn push(self, launch: &mut LaunchArgs<'a>) {
+        launch.arg(self);
+    }
+}
 
 macro_rules! tuples {
     () => { tuples!(@one); };

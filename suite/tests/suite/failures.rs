@@ -98,12 +98,14 @@ fn a_failed_wait_stops_the_work_behind_it() -> Outcome {
 #[test]
 fn the_first_error_of_a_drop_waits_for_synchronisation() -> Outcome {
     let ctx = needs!(host);
-    for code in [hipError_t(9001), hipError_t(9002)] {
-        let event = ctx.new_event(None)?;
-        ctx.device().fail_nth_call(1, code);
-        drop(event);
-    }
     let stream = ctx.default_stream();
+    let owner = stream.alloc_zeros::<u8>(1)?;
+    for code in [hipError_t(9001), hipError_t(9002)] {
+        // Only the drops whose job is to order make a call.
+        let borrowed = unsafe { stream.borrow_device_ptr::<u8>(owner.read_access().ptr(), 1) }?;
+        ctx.device().fail_nth_call(1, code);
+        drop(borrowed);
+    }
     assert_eq!(stream.clone_dtoh(&stream.alloc_zeros::<u8>(1)?)?, [0]);
     assert_fails(stream.synchronize(), ErrorKind::Other, &["hipSetDevice", "9001"]);
     ctx.check_err()

@@ -197,6 +197,9 @@ fn a_pool_allocation_counts_as_a_write_and_is_freed_after_its_readers() -> Outco
     user.fill(&mut buffer, 1)?;
     assert_eq!(ctx.device().calls("hipStreamWaitEvent"), 1);
     drop(buffer);
+    // The free can block, so the drop leaves it to the next call that tidies up.
+    assert_eq!(ctx.device().calls("hipFreeAsync"), 0);
+    pool.stats()?;
     assert_eq!(
         (ctx.device().calls("hipStreamWaitEvent"), ctx.device().calls("hipFreeAsync")),
         (2, 1)

@@ -5,16 +5,22 @@ mod watcher;
 use std::fmt;
 use std::future::Future;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
+use hip_sys::{hipDeviceScheduleBlockingSync, hipDeviceScheduleMask};
 use watcher::{Key, Watch};
 
+use crate::context::HipContext;
 use crate::error::{HipError, Result};
-use crate::sync::lock;
-use crate::{DevicePtr, DeviceRepr, HipEvent, HipStream, PinnedHostSlice};
+use crate::event::{EventFlags, HipEvent, Record};
+use crate::memory::{DevicePtr, DeviceRepr, PinnedHostSlice};
+use crate::result;
+use crate::stream::HipStream;
+use crate::sync::{Mutex, Rank};
 
-/// Resolves when some work is done, or with the error if the device faults first.
+/// Resolves when some work is done, or with the error if the device faults first. It also reports
+/// what a [`synchronize`](HipStream::synchronize) of its stream would.
 ///
 /// ```
 /// # async fn run() -> Result<(), hip_core::HipError> {
@@ -30,31 +36,48 @@ use crate::{DevicePtr, DeviceRepr, HipEvent, HipStream, PinnedHostSlice};
 pub struct Completion(Result<Option<Pending>>);
 
 struct Pending {
-    watch: Arc<Watch>,
-    key: Key,
+    /// `None` if the record had passed when it was made.
+    watch: Option<(Key, Arc<Watch>)>,
     is_watched: bool,
-    stream: Arc<HipStream>,
+    record: Record,
+    _context: Arc<HipContext>,
+}
+
+impl Completion {
+    fn of(record: Result<Option<Record>>, context: &Arc<HipContext>, flags: EventFlags) -> Self {
+        let pending = |record: Record| {
+            let watch = record.marker()?.map(|marker| {
+                let may_spin = !flags.contains(EventFlags::BLOCKING_SYNC) && waits_spin(context);
+                let state = Mutex::new(Rank::Leaf, watcher::State::default());
+                let watch = Arc::new(Watch { marker: Arc::clone(marker), may_spin, state });
+                let (stream, count) = record.point.key();
+                (Key { stream, count, watch: Arc::as_ptr(&watch).addr() }, watch)
+            });
+            Ok(Pending { watch, is_watched: false, record, _context: Arc::clone(context) })
+        };
+        Self(record.and_then(|record| record.map(pending).transpose()))
+    }
+}
+
+/// Whether a thread that blocks for the device spins.
+fn waits_spin(context: &HipContext) -> bool {
+    let sleeps = |flags| flags & hipDeviceScheduleMask == hipDeviceScheduleBlockingSync;
+    context.runtime().spins_while_waiting()
+        && context.device.with_current(result::device::flags).is_ok_and(|flags| !sleeps(flags))
 }
 
 impl HipEvent {
-    /// A future for the event's latest record.
+    /// A future for the event's latest record. Recording the event again, or dropping it, does not
+    /// change what the future waits for.
     pub fn completion(&self) -> Completion {
-        Completion(self.0.observable().map(|latest| {
-            let record = latest.as_ref()?;
-            let watch = Arc::new(Watch { event: Arc::clone(&self.0), state: Mutex::default() });
-            let (stream, count) = record.point.key();
-            let key = (stream, count, Arc::as_ptr(&watch).addr());
-            Some(Pending { watch, key, is_watched: false, stream: Arc::clone(&record.stream) })
-        }))
+        Completion::of(self.latest(), self.context(), self.flags())
     }
 }
 
 impl HipStream {
-    /// A future for the stream's work so far. It reports a callback's panic, as
-    /// [`synchronize`](Self::synchronize) does.
+    /// A future for the stream's work so far.
     pub fn completion(&self) -> Completion {
-        self.record_event(None)
-            .map_or_else(|error| Completion(Err(error)), |event| event.completion())
+        Completion::of(self.record_now().map(Some), self.context(), EventFlags::default())
     }
 
     /// Starts downloading `src` into pinned memory that the future owns, and so borrows nothing.
@@ -79,28 +102,30 @@ impl Future for Completion {
         let Some(pending) = self.get_mut().0.as_mut().map_err(|error| error.clone())? else {
             return Poll::Ready(Ok(()));
         };
-        let waker = context.waker().clone();
-        let (outcome, _replaced) = {
-            let mut state = lock(&pending.watch.state);
-            (state.outcome.clone(), state.waker.replace(waker))
-        };
-        if outcome.is_none() && !pending.is_watched {
-            watcher::add(pending.key, &pending.watch)?;
-            pending.is_watched = true;
+        if let Some((key, watch)) = &pending.watch {
+            let waker = context.waker().clone();
+            let (outcome, _replaced) = {
+                let mut state = watch.state.lock();
+                (state.outcome.clone(), state.waker.replace(waker))
+            };
+            let Some(outcome) = outcome else {
+                if !pending.is_watched {
+                    watcher::add(*key, watch)?;
+                    pending.is_watched = true;
+                }
+                return Poll::Pending;
+            };
+            outcome?;
+            pending.record.point.note_complete();
         }
-        match outcome {
-            Some(outcome) => {
-                Poll::Ready(outcome.and_then(|()| pending.stream.lane.callback_failure.take()))
-            }
-            None => Poll::Pending,
-        }
+        Poll::Ready(pending.record.stream.take_deferred_error())
     }
 }
 
 impl Drop for Pending {
     fn drop(&mut self) {
-        if self.is_watched {
-            watcher::remove(&self.key);
+        if let Some((key, _)) = self.watch.as_ref().filter(|_| self.is_watched) {
+            watcher::remove(key);
         }
     }
 }

@@ -2,29 +2,39 @@
 //!
 //! Host functions cannot do this, as they do not run after a device fault. A stream's events pass in
 //! order, so only each stream's earliest is polled.
+//!
+//! The thread uses the CPU as a blocking wait would. While it watches a device whose waits spin, it
+//! spins. Otherwise it sleeps between polls, and with nothing to watch it sleeps until woken.
 
 use std::collections::BTreeMap;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::{Arc, Condvar, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::task::Waker;
-use std::thread;
+use std::thread::{self, Thread};
 use std::time::Duration;
 
 use once_cell::sync::OnceCell;
 
-use crate::error::{ErrorKind, HipError, Result};
-use crate::event::Event;
-use crate::sync::lock;
+use crate::device::Marker;
+use crate::error::{ErrorKind, HipError, Result, catch_panic};
+use crate::sync::{Mutex, Rank};
 
 const SHORTEST_PAUSE: Duration = Duration::from_micros(10);
 const LONGEST_PAUSE: Duration = Duration::from_micros(500);
 
-/// A stream's id, a count of its submissions, and the watch's address.
-pub(super) type Key = (u64, u64, usize);
+/// Sorts the watches by stream, and then by time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key {
+    pub(super) stream: u64,
+    pub(super) count: u64,
+    /// The watch's address, which tells two at one point apart.
+    pub(super) watch: usize,
+}
 
 /// What one future waits for.
 pub(super) struct Watch {
-    pub(super) event: Arc<Event>,
+    pub(super) marker: Arc<Marker>,
+    /// A blocking wait for it would spin.
+    pub(super) may_spin: bool,
     pub(super) state: Mutex<State>,
 }
 
@@ -34,50 +44,54 @@ pub(super) struct State {
     pub(super) waker: Option<Waker>,
 }
 
-static WATCHED: Mutex<BTreeMap<Key, Weak<Watch>>> = Mutex::new(BTreeMap::new());
-static ADDED: Condvar = Condvar::new();
+static WATCHED: Mutex<BTreeMap<Key, Weak<Watch>>> = Mutex::new(Rank::Leaf, BTreeMap::new());
 
 pub(super) fn add(key: Key, watch: &Arc<Watch>) -> Result<()> {
-    static STARTED: OnceCell<()> = OnceCell::new();
-    STARTED.get_or_try_init(|| {
+    static WATCHER: OnceCell<Thread> = OnceCell::new();
+    let watcher = WATCHER.get_or_try_init(|| {
         let started = thread::Builder::new().name("hip-rs-watcher".into()).spawn(watch_forever);
-        started
-            .map(drop)
-            .map_err(|error| HipError::new(ErrorKind::Io, format!("starting a thread: {error}")))
+        started.map(|handle| handle.thread().clone()).map_err(|error| {
+            HipError::new(ErrorKind::Io, format!("starting a thread: {error}")).caused_by(error)
+        })
     })?;
-    lock(&WATCHED).insert(key, Arc::downgrade(watch));
-    ADDED.notify_one();
+    WATCHED.lock().insert(key, Arc::downgrade(watch));
+    watcher.unpark();
     Ok(())
 }
 
 pub(super) fn remove(key: &Key) {
-    lock(&WATCHED).remove(key);
+    WATCHED.lock().remove(key);
 }
 
 /// The earliest watch of the first stream whose id is at least `stream`.
 fn earliest_from(stream: u64) -> Option<(Key, Weak<Watch>)> {
-    lock(&WATCHED).range((stream, 0, 0)..).next().map(|(key, watch)| (*key, watch.clone()))
+    let first = Key { stream, count: 0, watch: 0 };
+    WATCHED.lock().range(first..).next().map(|(key, watch)| (*key, watch.clone()))
 }
 
 fn watch_forever() {
     let mut pause = SHORTEST_PAUSE;
     loop {
         let mut stream = 0;
+        let mut may_spin = false;
         while let Some((key, watch)) = earliest_from(stream) {
-            // A watch that is gone is about to be removed by its future's drop.
-            if watch.upgrade().is_some_and(|watch| resolve(&key, &watch)) {
-                pause = SHORTEST_PAUSE;
-            } else {
-                stream = key.0 + 1;
+            match watch.upgrade() {
+                Some(watch) if !resolve(&key, &watch) => {
+                    may_spin |= watch.may_spin;
+                    stream = key.stream + 1;
+                }
+                Some(_) => pause = SHORTEST_PAUSE,
+                None => remove(&key),
             }
         }
-        let watched = lock(&WATCHED);
-        if watched.is_empty() {
-            drop(ADDED.wait(watched).unwrap_or_else(PoisonError::into_inner));
+        let is_idle = stream == 0;
+        if is_idle {
+            thread::park();
             pause = SHORTEST_PAUSE;
+        } else if may_spin {
+            thread::yield_now();
         } else {
-            drop(watched);
-            thread::sleep(pause);
+            thread::park_timeout(pause);
             pause = (pause + pause / 4).min(LONGEST_PAUSE);
         }
     }
@@ -85,17 +99,19 @@ fn watch_forever() {
 
 /// Wakes the watch's task if its event has passed or failed.
 fn resolve(key: &Key, watch: &Watch) -> bool {
-    let outcome = match watch.event.is_complete() {
+    let outcome = match watch.marker.query() {
         Ok(false) => return false,
         outcome => outcome.map(drop),
     };
     remove(key);
     let waker = {
-        let mut state = lock(&watch.state);
+        let mut state = watch.state.lock();
         state.outcome = Some(outcome);
         state.waker.take()
     };
     // One executor's panic must not stop every other future.
-    let _ = panic::catch_unwind(AssertUnwindSafe(|| waker.map(Waker::wake)));
+    if let Err(error) = catch_panic("a future's waker", || waker.map(Waker::wake)) {
+        log::error!("{error}");
+    }
     true
 }

@@ -1,18 +1,30 @@
 //! A device, as programs hold it.
 
+mod gpu;
+mod memory;
+#[allow(unsafe_code)]
 mod properties;
+#[allow(unsafe_code)]
 mod settings;
+mod staging;
+mod state;
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 pub use properties::LaunchLimits;
+pub use staging::Staging;
+pub(crate) use state::DeviceState;
 
-use crate::device::{Activity, Device, Patience};
+use crate::device::{Activity, Device};
 use crate::error::{ErrorKind, HipError, Result};
-use crate::stream::{Lane, ThreadLanes};
-use crate::sync::lock;
-use crate::{Platform, Runtime, result};
+use crate::resource::Urgency;
+use crate::result;
+use crate::runtime::{Platform, Runtime};
+use crate::stream::{StreamState, StreamSupply};
+use crate::sync::wait_until;
 
 /// One device. Streams, buffers and modules all start here, and keep it alive.
 ///
@@ -27,25 +39,29 @@ use crate::{Platform, Runtime, result};
 /// assert_eq!(stream.clone_dtoh(&numbers)?, [1, 2, 3]);
 /// # Ok::<(), hip_core::HipError>(())
 /// ```
+#[doc(alias = "CudaContext", alias = "hipCtx_t")]
 pub struct HipContext {
     pub(crate) device: &'static Device,
-    pub(crate) default_lane: Arc<Lane>,
-    pub(crate) thread_lanes: Arc<ThreadLanes>,
+    pub(crate) state: &'static DeviceState,
+    pub(crate) default_stream: Arc<StreamState>,
+    pub(crate) streams: Arc<StreamSupply>,
     /// Last, so that it sees the streams above retired.
-    _cleanup: Cleanup,
+    _open: OpenDevice,
 }
 
-/// Gives back all that the device holds for reuse.
-struct Cleanup(&'static Device);
+/// Counts a device as open. The drop gives back all that the device holds for reuse.
+struct OpenDevice(&'static DeviceState);
 
-impl Drop for Cleanup {
+impl OpenDevice {
+    fn new(state: &'static DeviceState) -> Self {
+        state.retired.open();
+        Self(state)
+    }
+}
+
+impl Drop for OpenDevice {
     fn drop(&mut self) {
-        let device = self.0;
-        device.stager.clear();
-        device.cache.clear();
-        if !Activity::is_nested() {
-            device.collect(Patience::Wait);
-        }
+        self.0.retired.close(|| self.0.allocator.clear());
     }
 }
 
@@ -63,18 +79,23 @@ impl HipContext {
     /// Opens a device of this runtime.
     pub fn on_runtime(runtime: &'static Runtime, ordinal: usize) -> Result<Arc<Self>> {
         Activity::check_not_nested()?;
-        let device = runtime.device(ordinal)?;
-        let mut current = lock(&device.context);
-        if let Some(context) = current.upgrade() {
+        let state = DeviceState::of(runtime, ordinal)?;
+        let device = state.device;
+        let existing = state.context.lock().upgrade();
+        if let Some(context) = existing {
             device.bind()?;
             return Ok(context);
         }
-        let context = Arc::new(Self {
-            device,
-            default_lane: Lane::create(device, 0)?,
-            thread_lanes: Arc::default(),
-            _cleanup: Cleanup(device),
-        });
+        // Made with no lock held, since undoing it waits for the device.
+        let open = OpenDevice::new(state);
+        let default_stream = StreamState::create(state, 0)?;
+        let mut current = state.context.lock();
+        if let Some(opened_meanwhile) = current.upgrade() {
+            return Ok(opened_meanwhile);
+        }
+        device.deferred.forget_those_of_streams();
+        let streams = StreamSupply::new();
+        let context = Arc::new(Self { device, state, default_stream, streams, _open: open });
         *current = Arc::downgrade(&context);
         Ok(context)
     }
@@ -126,13 +147,48 @@ impl HipContext {
         Activity::check_not_capturing("synchronising the device")?;
         self.device.bind()?;
         self.device.drain()?;
-        self.device.collect(Patience::Stall);
+        self.state.retired.collect(Urgency::Stall);
         self.check_err()
     }
 
-    /// Takes the first error that had no caller to go to, such as a failure in a drop.
+    /// Takes the first error that had no caller to go to, such as a failure in a drop or a callback's
+    /// panic. The log has had each such error too.
     pub fn check_err(&self) -> Result<()> {
-        self.device.take_deferred()
+        self.device.deferred.take_any()
+    }
+
+    /// Logs an error that has no caller to go to, and has the next synchronisation or future report
+    /// it. This is for libraries, whose work can fail after its call has returned.
+    #[doc(alias = "record_err")]
+    pub fn defer_error(&self, error: HipError) {
+        self.device.deferred.add(None, error);
+    }
+
+    /// Runs `work`, with the device current, while no capture that it could break is under way. This
+    /// is for raw calls that use the null stream or wait for the whole device, as some libraries do
+    /// when they make a handle.
+    ///
+    /// # Errors
+    ///
+    /// That of `work`; or [`ErrorKind::Capture`] on a thread that is capturing, and where other threads
+    /// keep capturing for ten seconds, since a capture may be waiting for the caller.
+    pub fn outside_captures<T>(&self, what: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        const LONGEST_WAIT: Duration = Duration::from_secs(10);
+
+        Activity::check_not_capturing(what)?;
+        self.device.bind()?;
+        let started = Instant::now();
+        let mut no_captures = None;
+        wait_until(|| {
+            no_captures = self.device.captures.try_disturb();
+            no_captures.is_some() || started.elapsed() > LONGEST_WAIT
+        });
+        if no_captures.is_none() {
+            let message =
+                format!("{what} would break another thread's capture; do it before that starts");
+            return Err(HipError::new(ErrorKind::Capture, message));
+        }
+        self.device.relaxed(work)
     }
 
     /// Destroys everything that the process has on the device. This must be the last handle to the
@@ -141,6 +197,7 @@ impl HipContext {
     /// # Safety
     ///
     /// No other code in the process may hold a raw handle of the device, or open it meanwhile.
+    #[allow(unsafe_code)]
     pub unsafe fn reset(self: Arc<Self>) -> Result<()> {
         Activity::check_not_capturing("resetting the device")?;
         let device = self.device;
@@ -154,7 +211,7 @@ impl HipContext {
             let message = "the device has faulted, and only a new process can use it again";
             return Err(HipError::new(ErrorKind::DeviceFault, message));
         }
-        lock(&device.peers).clear();
+        device.peers.lock().clear();
         // SAFETY: this library holds no handle of the device now, and the caller vouches for the rest.
         unsafe { result::device::reset(device.bind()?) }
     }
@@ -168,6 +225,12 @@ impl PartialEq for HipContext {
 }
 
 impl Eq for HipContext {}
+
+impl Hash for HipContext {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.device, state);
+    }
+}
 
 impl fmt::Debug for HipContext {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

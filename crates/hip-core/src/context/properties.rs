@@ -118,7 +118,7 @@ impl HipContext {
     /// The bounds on a launch.
     #[inline]
     pub fn launch_limits(&self) -> &LaunchLimits {
-        &self.device.limits
+        &self.state.limits
     }
 
     /// The device's memory, in bytes.

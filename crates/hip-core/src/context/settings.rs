@@ -5,7 +5,6 @@ use hip_sys::{hipDeviceScheduleBlockingSync, hipError_t, hipFuncCache_t, hipLimi
 use super::HipContext;
 use crate::error::{ErrorKind, HipError, Result};
 use crate::result;
-use crate::sync::lock;
 
 impl HipContext {
     /// Makes threads sleep while they wait for the device, instead of spinning.
@@ -51,7 +50,7 @@ impl HipContext {
         if self != peer {
             let enabled = result::device::enable_peer_access(self.runtime(), peer.hip_device());
             excusing(enabled, hipError_t::hipErrorPeerAccessAlreadyEnabled)?;
-            lock(&self.device.peers).insert(peer.hip_device());
+            self.device.peers.lock().insert(peer.hip_device());
         }
         Ok(())
     }
@@ -66,7 +65,7 @@ impl HipContext {
             return Ok(());
         }
         self.synchronize()?;
-        lock(&self.device.peers).remove(&peer.hip_device());
+        self.device.peers.lock().remove(&peer.hip_device());
         // SAFETY: earlier kernels are done, and the caller vouches for later ones.
         let disabled =
             unsafe { result::device::disable_peer_access(self.device.bind()?, peer.hip_device()) };

@@ -1,64 +1,55 @@
-//! The one state of each device, which all its contexts share. It lives as long as the process.
+//! One device of a runtime: selecting it, its streams' timelines, and its errors with no caller.
+//!
+//! A [`Device`] is opened once and lives as long as the process, so everything above holds it by a
+//! plain reference.
 
-mod gate;
+mod activity;
+mod deferred;
+mod handles;
 mod queue;
-mod retire;
-mod thread;
 
-use std::collections::HashSet;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, Weak};
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Arc, Weak};
 
-pub(crate) use gate::CaptureGate;
-use hip_sys::hipDeviceProp_t;
-pub(crate) use queue::{Point, Queue, RawEvent, Timeline, Uses};
-pub(crate) use retire::{Patience, Release};
-pub(crate) use thread::Activity;
+pub(crate) use activity::Activity;
+use deferred::DeferredErrors;
+pub(crate) use deferred::{Reporter, ReporterName};
+pub(crate) use handles::{Marker, RawEvent};
+use hip_sys::{hipDeviceProp_t, hipStreamCaptureMode};
+pub(crate) use queue::{Point, Queue, Timeline, Use, Uses};
 
-use crate::error::{HipError, Result};
-use crate::memory::{Cache, Stager};
-use crate::sync::{Shared, lock};
-use crate::{HipContext, LaunchLimits, Runtime, result};
+use crate::error::{ErrorKind, Result};
+use crate::result;
+use crate::runtime::Runtime;
+use crate::sync::{Gate, Mutex, Rank, Shared, assert_no_lock_is_held};
 
 pub(crate) struct Device {
     pub(crate) runtime: &'static Runtime,
     pub(crate) ordinal: i32,
     pub(crate) properties: Shared<hipDeviceProp_t>,
-    pub(crate) limits: LaunchLimits,
-    pub(crate) context: Mutex<Weak<HipContext>>,
-    pub(crate) cache: Cache,
-    pub(crate) stager: Stager,
-    /// Keeps calls that stall the whole device out of its captures.
-    pub(crate) captures: CaptureGate,
+    /// Captures hold this, and calls that wait for the whole device disturb it.
+    pub(crate) captures: &'static Gate,
     /// The devices whose memory this one's kernels may use.
     pub(crate) peers: Mutex<HashSet<i32>>,
-    /// How many streams can take work.
-    pub(crate) lanes: AtomicUsize,
-    timelines: Mutex<Vec<Weak<Timeline>>>,
-    retired: retire::Retired,
-    /// The first failure that had no caller to return to.
-    deferred: Mutex<Option<HipError>>,
+    pub(crate) deferred: DeferredErrors,
+    /// The streams that are open and not capturing, by id.
+    timelines: Mutex<BTreeMap<u64, Weak<Timeline>>>,
+    dropped_handles: Mutex<Vec<handles::Dropped>>,
 }
 
 impl Device {
-    pub(crate) fn open(runtime: &'static Runtime, ordinal: i32) -> Result<Self> {
-        let properties = result::device::properties(runtime, ordinal)?;
-        Ok(Self {
+    pub(crate) fn open(runtime: &'static Runtime, ordinal: i32) -> Result<&'static Self> {
+        let properties = Shared(result::device::properties(runtime, ordinal)?);
+        Ok(Box::leak(Box::new(Self {
             runtime,
             ordinal,
-            limits: LaunchLimits::of(&properties),
-            context: Mutex::default(),
-            cache: Cache::new(properties.totalGlobalMem, runtime.checks_memory(ordinal as usize)),
-            stager: Stager::new(properties.integrated != 0)?,
-            properties: Shared(properties),
-            captures: CaptureGate::default(),
-            peers: Mutex::default(),
-            lanes: AtomicUsize::new(0),
-            timelines: Mutex::default(),
-            retired: retire::Retired::default(),
-            deferred: Mutex::default(),
-        })
+            properties,
+            captures: runtime.capture_gate_for_new_device(),
+            peers: Mutex::new(Rank::Leaf, HashSet::new()),
+            deferred: DeferredErrors::new(),
+            timelines: Mutex::new(Rank::Leaf, BTreeMap::new()),
+            dropped_handles: Mutex::new(Rank::Leaf, Vec::new()),
+        })))
     }
 
     /// Makes this the thread's current device, and leaves it so.
@@ -70,49 +61,73 @@ impl Device {
     }
 
     /// Runs `calls` with this device current, and then restores the one before.
-    pub(crate) fn visit<T>(&self, calls: impl FnOnce(&'static Runtime) -> Result<T>) -> Result<T> {
+    pub(crate) fn with_current<T>(
+        &self,
+        calls: impl FnOnce(&'static Runtime) -> Result<T>,
+    ) -> Result<T> {
         // A failure to select must not cost the call, which is often a release.
-        let previous = self.insist(|| result::device::get(self.runtime))?;
-        self.insist(|| result::device::set(self.runtime, self.ordinal))?;
+        let previous = self.retry_once(|| result::device::get(self.runtime))?;
+        self.retry_once(|| result::device::set(self.runtime, self.ordinal))?;
         let outcome = calls(self.runtime);
         if previous != self.ordinal {
-            self.report(self.insist(|| result::device::set(self.runtime, previous)));
+            self.report(self.retry_once(|| result::device::set(self.runtime, previous)));
+        }
+        outcome
+    }
+
+    /// Runs `calls` in relaxed capture mode. In any other, a wait or a query fails, and breaks the
+    /// capture, while other code in the process captures in global mode.
+    pub(crate) fn relaxed<T>(&self, calls: impl FnOnce() -> Result<T>) -> Result<T> {
+        let exchange = |mode| result::graph::exchange_capture_mode(self.runtime, mode);
+        let previous = match exchange(hipStreamCaptureMode::hipStreamCaptureModeRelaxed) {
+            // A caller's own table may have no captures, and so no modes.
+            Err(error) if error.kind() == ErrorKind::Unsupported => return calls(),
+            exchanged => exchanged,
+        };
+        let outcome = calls();
+        // After a fault every call fails, and the one that was asked for says best why.
+        let restored = previous
+            .and_then(|mode| exchange(mode).or_else(|error| exchange(mode).and(Err(error))));
+        if outcome.is_ok() {
+            self.report(restored);
         }
         outcome
     }
 
     /// Gives a call a second try. The first failure is still reported.
-    pub(crate) fn insist<T>(&self, call: impl Fn() -> Result<T>) -> Result<T> {
+    pub(crate) fn retry_once<T>(&self, call: impl Fn() -> Result<T>) -> Result<T> {
         call().or_else(|error| {
-            self.defer(error);
+            self.deferred.add(None, error);
             call()
         })
     }
 
+    /// Defers the error of some clean-up.
+    pub(crate) fn report<T>(&self, outcome: Result<T>) -> Option<T> {
+        let defer = |error: crate::error::HipError| {
+            self.deferred.add(None, error.context("an earlier clean-up failed"));
+        };
+        outcome.map_err(defer).ok()
+    }
+
+    #[inline]
     pub(crate) fn is(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
     }
 
+    #[inline]
     pub(crate) fn shares_runtime_with(&self, other: &Self) -> bool {
         std::ptr::eq(self.runtime, other.runtime)
     }
 
+    /// Counts a stream among those that device-wide waits cover, until its timeline is closed.
     pub(crate) fn register(&self, timeline: &Arc<Timeline>) {
-        let mut timelines = lock(&self.timelines);
-        timelines.retain(|timeline| timeline.strong_count() > 0);
-
-        timelines.push(Arc::downgrade(timeline));
+        self.timelines.lock().insert(timeline.id(), Arc::downgrade(timeline));
     }
 
     /// Every stream that may have work pending.
     pub(crate) fn timelines(&self) -> Vec<Arc<Timeline>> {
-        let mut all: Vec<_> = lock(&self.timelines).iter().filter_map(Weak::upgrade).collect();
-        all.retain(|timeline| !timeline.driver().is_closed());
-        all
-    }
-
-    pub(crate) fn has_several_streams(&self) -> bool {
-        self.lanes.load(Relaxed) > 1
+        self.timelines.lock().values().filter_map(Weak::upgrade).collect()
     }
 
     /// The end of all that has been submitted to the device.
@@ -120,29 +135,21 @@ impl Device {
         self.timelines().iter().map(Timeline::now).collect()
     }
 
+    /// Whether all that has been submitted is known to be done. This makes no runtime call.
+    pub(crate) fn is_known_idle(&self) -> bool {
+        self.timelines().iter().all(|timeline| timeline.is_known_idle())
+    }
+
     /// Blocks until the device is idle. During a capture, which a device-wide wait would break, it
     /// waits only for work that came through this library.
     pub(crate) fn drain(&self) -> Result<()> {
+        assert_no_lock_is_held();
         let points = self.now();
-        let Some(_no_captures) = self.runtime.captures.try_exclude() else {
+        let Some(_no_captures) = self.captures.try_disturb() else {
             return points.iter().try_for_each(Point::wait);
         };
-        self.visit(result::device::synchronize)?;
+        self.with_current(result::device::synchronize)?;
         points.iter().for_each(Point::note_complete);
         Ok(())
-    }
-
-    /// Keeps an error for the next synchronisation, unless one is waiting already.
-    pub(crate) fn defer(&self, error: HipError) {
-        lock(&self.deferred).get_or_insert(error);
-    }
-
-    /// Defers the error of some clean-up.
-    pub(crate) fn report<T>(&self, outcome: Result<T>) -> Option<T> {
-        outcome.map_err(|error| self.defer(error.context("an earlier clean-up failed"))).ok()
-    }
-
-    pub(crate) fn take_deferred(&self) -> Result<()> {
-        lock(&self.deferred).take().map_or(Ok(()), Err)
     }
 }

@@ -1,19 +1,26 @@
 //! Graphs: work that is captured once and replayed cheaply.
 
-mod capture;
+#![allow(unsafe_code)]
+
+mod pool;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use capture::Capture;
-use capture::{Captured, Touched};
 use hip_sys::{hipGraphExec_t, hipStreamCaptureStatus};
+pub use pool::GraphPool;
+use smallvec::SmallVec;
 
-use crate::device::{Activity, Release};
+use crate::allocator::PinnedBlock;
+use crate::context::HipContext;
+use crate::device::{Activity, Queue};
 use crate::error::{HipError, Result};
-use crate::memory::{Disposal, Memory, Resource};
+use crate::order::Replays;
+use crate::resource::{GraphUser, Kind, Release, Resource};
+use crate::result;
+use crate::runtime::enter_runtime;
+use crate::stream::{Access, Capture, CaptureOptions, Captured, HipStream, check_immediate_use};
 use crate::sync::Shared;
-use crate::{Access, HipContext, HipStream, result};
 
 /// Captured work. It keeps alive every buffer and module that it touches, and each replay is ordered
 /// against all other uses of those.
@@ -30,11 +37,20 @@ use crate::{Access, HipContext, HipStream, result};
 /// }
 /// # Ok::<(), hip_core::HipError>(())
 /// ```
+#[doc(alias = "CudaGraph", alias = "hipGraphExec_t")]
 pub struct HipGraph {
     handle: Shared<hipGraphExec_t>,
     /// Each replay writes this, so replays never overlap and the handle outlives them.
-    exec: Memory,
-    touched: Vec<Touched>,
+    exec: Arc<Resource>,
+    /// All that the graph touches, in the order that `replays` knows them by.
+    resources: Vec<Arc<Resource>>,
+    replays: Replays<Queue>,
+    /// The few resources that each replay must look at: memory that the host can borrow, and other
+    /// libraries' objects.
+    host_users: Vec<GraphUser>,
+    foreign: Vec<Arc<Resource>>,
+    /// After the other shares of these blocks, so that they go back to their cache.
+    _values: Vec<PinnedBlock>,
     context: Arc<HipContext>,
 }
 
@@ -58,29 +74,73 @@ impl HipContext {
     /// [`submit`](HipStream::submit) are captured. What could not be replayed, such as a copy from a
     /// slice or a synchronisation, is an error. Other streams carry on as usual. A buffer that the
     /// closure returns has its contents after the first replay.
+    ///
+    /// Code that holds a stream of its own is captured by [`HipStream::capture`] instead.
+    ///
+    /// # Errors
+    ///
+    /// That of `body`, after which nothing of it runs. Captures cannot be nested.
+    #[doc(alias = "begin_capture", alias = "hipStreamBeginCapture")]
     pub fn capture<T>(
         self: &Arc<Self>,
         body: impl FnOnce(&Arc<HipStream>) -> Result<T>,
     ) -> Result<(HipGraph, T)> {
-        let (captured, value) = Capture::run(self, body)?;
-        Ok((HipGraph::instantiate(self, captured)?, value))
+        self.try_capture(body)
+    }
+
+    /// [`capture`](Self::capture), for a closure with an error type of its own.
+    pub fn try_capture<T, E: From<HipError>>(
+        self: &Arc<Self>,
+        body: impl FnOnce(&Arc<HipStream>) -> Result<T, E>,
+    ) -> Result<(HipGraph, T), E> {
+        HipGraph::capture(CaptureOptions { context: self, redirected: None, pool: None }, body)
     }
 }
 
 impl HipGraph {
+    fn capture<T, E: From<HipError>>(
+        options: CaptureOptions<'_>,
+        body: impl FnOnce(&Arc<HipStream>) -> Result<T, E>,
+    ) -> Result<(Self, T), E> {
+        let context = options.context;
+        let (captured, value) = Capture::run(options, body)?;
+        Ok((Self::instantiate(context, captured)?, value))
+    }
+
     fn instantiate(context: &Arc<HipContext>, captured: Captured) -> Result<Self> {
-        let Captured { graph, touched } = captured;
+        let Captured { graph, touched, values } = captured;
+        if touched.is_empty() {
+            log::warn!(
+                "a capture recorded no use of any buffer or kernel; work on another stream, or on a raw \
+                 handle that was saved earlier, runs at once"
+            );
+        }
         // SAFETY: the graph is live, and `touched` keeps alive all that it refers to.
-        let handle =
-            Shared(unsafe { result::graph::instantiate(context.device.bind()?, graph.1.get()) }?);
+        let instantiate =
+            || unsafe { result::graph::instantiate(context.runtime(), graph.handle.get()) };
+        let handle = Shared(context.retry_out_of_memory(instantiate)?);
         let destroy = Release::stalling(0, move |runtime| {
             let _source = graph;
             // SAFETY: the resource is the handle's only owner, and its replays are done by then.
             unsafe { result::graph::exec_destroy(runtime, handle.get()) }
         });
-        let exec =
-            Resource::new(context.device, std::ptr::null_mut(), 1, Disposal::Other, Some(destroy));
-        Ok(Self { handle, exec: Memory::new(exec, None), touched, context: Arc::clone(context) })
+        let mut host_users = Vec::new();
+        let mut resources = Vec::with_capacity(touched.len());
+        let replays = Replays::new(touched.into_iter().map(|touched| {
+            host_users.extend(touched.host_user);
+            resources.push(touched.resource);
+            touched.footprint
+        }));
+        Ok(Self {
+            handle,
+            exec: Resource::object(context.state.retired, Kind::Graph, destroy),
+            foreign: resources.iter().filter(|it| it.as_foreign().is_some()).cloned().collect(),
+            resources,
+            replays,
+            host_users,
+            _values: values,
+            context: Arc::clone(context),
+        })
     }
 
     /// The graph's device.
@@ -93,18 +153,48 @@ impl HipGraph {
         self.handle.get()
     }
 
-    /// Replays the graph, on any stream of its device.
+    /// Replays the graph, on any stream of its device. The call's cost does not grow with the number
+    /// of buffers, only with how many of them other work has written since the last replay.
+    ///
+    /// # Errors
+    ///
+    /// A replay cannot be captured, and is refused while the host is using memory of the graph.
+    #[doc(alias = "hipGraphLaunch")]
     pub fn launch(&self, stream: &HipStream) -> Result<()> {
+        let _in_runtime = enter_runtime()?;
         self.check(stream)?;
-        let claims = self.touched.iter().filter_map(|touched| touched.claim.as_ref());
-        let _host_excluded: Vec<_> =
-            claims.map(|claim| claim.exclude_host()).collect::<Result<_>>()?;
-        let mut accesses =
-            smallvec::SmallVec::<[Access<'_>; 16]>::from_elem(self.exec.access(true), 1);
-        accesses.extend(self.touched.iter().flat_map(Touched::accesses));
-        // SAFETY: the graph keeps alive all that it touches, and all that is declared.
-        stream.submit(&accesses, |raw| unsafe {
-            result::graph::launch(self.context.runtime(), self.handle.get(), raw)
+        if Activity::Capture.is_ongoing() {
+            self.check_reads_nothing_captured()?;
+        }
+        self.foreign.iter().try_for_each(|object| object.check_replayable())?;
+        let _host_excluded: SmallVec<[_; 4]> =
+            self.host_users.iter().map(GraphUser::begin_replay).collect::<Result<_>>()?;
+        let runtime = self.context.device.bind()?;
+        let has_collective = self.foreign.iter().any(|object| object.holds_off_frees());
+        let _no_frees = has_collective.then(|| runtime.collectives.hold());
+        let target = stream.target();
+        let _nested = Activity::Submission.begin();
+        let timeline = &target.timeline;
+        // SAFETY: the graph keeps alive all that it touches, and `replays` has all its uses.
+        let launch = || unsafe {
+            result::graph::launch(runtime, self.handle.get(), timeline.driver().handle())
+        };
+        let exec = Access::of_object(&self.exec, true).to_use();
+        self.replays.submit(timeline, &exec, |index| &self.resources[index].uses, launch)
+    }
+
+    /// A replay on a capturing thread runs at once, so it must not need what the capture has written.
+    #[cold]
+    fn check_reads_nothing_captured(&self) -> Result<()> {
+        self.resources.iter().enumerate().try_for_each(|(index, resource)| {
+            self.replays.footprint(index).ranges().try_for_each(|(range, writes)| {
+                check_immediate_use(&Access {
+                    resource,
+                    offset: range.start,
+                    size: range.len(),
+                    writes,
+                })
+            })
         })
     }
 
@@ -112,7 +202,7 @@ impl HipGraph {
     pub fn upload(&self, stream: &HipStream) -> Result<()> {
         self.check(stream)?;
         // SAFETY: both handles are live, and nothing runs.
-        stream.submit(&[self.exec.access(true)], |raw| unsafe {
+        stream.submit(&[Access::of_object(&self.exec, true)], |raw| unsafe {
             result::graph::upload(self.context.runtime(), self.handle.get(), raw)
         })
     }
@@ -137,26 +227,37 @@ impl HipGraph {
 }
 
 impl HipStream {
-    /// The capture that this stream's work goes into, if any.
-    #[inline]
-    pub(crate) fn capture(&self) -> Option<&Arc<Capture>> {
-        self.lane.capture.as_ref().filter(|capture| capture.is_active())
-    }
-
-    #[inline]
-    pub(crate) fn refuse_capture(&self, what: &str, remedy: &str) -> Result<()> {
-        if self.capture().is_some() { Err(HipError::uncapturable(what, remedy)) } else { Ok(()) }
-    }
-
-    /// Whether the stream's work goes into a graph. This makes no runtime call.
-    #[inline]
-    pub fn is_capturing(&self) -> bool {
-        self.capture().is_some()
+    /// Runs `body`, during which this thread's work on the stream goes into a graph instead of
+    /// running, and gives that graph with the closure's value. Code that holds the stream for life
+    /// captures unchanged, and other threads carry on with the real stream.
+    ///
+    /// ```
+    /// let stream = hip_core::HipContext::new(0)?.default_stream();
+    /// let mut input = stream.alloc_zeros::<u32>(2)?;
+    /// let (graph, output) = stream.capture(|| input.try_clone())?;
+    /// stream.fill(&mut input, 7)?;
+    /// graph.launch(&stream)?;
+    /// assert_eq!(stream.clone_dtoh(&output)?, [7; 2]);
+    /// # Ok::<(), hip_core::HipError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`HipContext::capture`]. A buffer that `body` allocates cannot be used on another
+    /// stream, or by another thread, until the capture has ended.
+    #[doc(alias = "begin_capture", alias = "end_capture")]
+    pub fn capture<T, E: From<HipError>>(
+        &self,
+        body: impl FnOnce() -> Result<T, E>,
+    ) -> Result<(HipGraph, T), E> {
+        let options =
+            CaptureOptions { context: self.context(), redirected: Some(self), pool: None };
+        HipGraph::capture(options, |_| body())
     }
 
     /// What the runtime says of the stream's capture.
     pub fn capture_status(&self) -> Result<CaptureStatus> {
-        // SAFETY: the lane keeps the stream alive.
+        // SAFETY: this handle, or the thread's capture, keeps the stream alive.
         Ok(
             match unsafe {
                 result::graph::capture_status(self.device().bind()?, self.hip_stream())

@@ -1,12 +1,15 @@
 //! Where device buffers come from, and how they change hands.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use super::cache::size_class;
-use super::{DevicePtr, Disposal, HipSlice, Memory, Resource, size_of_elements};
+use super::{BufferMemory, DevicePtr, DeviceRepr, HipSlice, size_of_elements};
 use crate::error::{ErrorKind, HipError, Refused, Result};
-use crate::{DeviceRepr, HipStream, result};
+use crate::resource::{Kind, Release, Resource};
+use crate::result;
+use crate::stream::{Access, HipStream, Leased};
 
 impl HipStream {
     /// Allocates `len` elements and leaves them as they are.
@@ -17,67 +20,43 @@ impl HipStream {
     #[inline]
     pub unsafe fn alloc<T: DeviceRepr>(self: &Arc<Self>, len: usize) -> Result<HipSlice<T>> {
         let size = size_of_elements::<T>(len)?;
-        if size == 0 || self.device().cache.is_bypassed || self.capture().is_some() {
-            return Ok(HipSlice::new(self.alloc_unusually(size)?, 0, len));
+        let allocator = self.context().state.allocator;
+        if size == 0 || allocator.is_bypassed || self.is_capturing() {
+            return self.alloc_unusually(size, len);
         }
-        Ok(HipSlice::new(Memory::new(self.cached_block(size)?, Some(self)), 0, len))
-    }
-
-    #[inline]
-    fn cached_block(&self, size: usize) -> Result<Arc<Resource>> {
-        let (class, size) = size_class(size);
-        match self.lane.shelf.take_latest(class) {
-            Some(block) => Ok(block),
-            None => self.device().find_block(class, size),
-        }
+        let block = allocator.allocate(&self.state.free_list, size)?;
+        Ok(HipSlice::new(BufferMemory::new(block, self), 0, len))
     }
 
     #[inline(never)]
-    fn alloc_unusually(self: &Arc<Self>, size: usize) -> Result<Memory> {
-        let device = self.device();
-        let block = match self.capture() {
-            _ if size == 0 => Arc::new(Resource::empty(device)),
-            None => {
-                // SAFETY: the lane keeps the stream alive.
-                return self.alloc_pooled(size, (), |raw| unsafe {
-                    result::memory::malloc_async(device.runtime, size, raw)
-                });
-            }
-            Some(capture) if device.cache.is_bypassed => capture.reuse(size).map_or_else(
-                || {
-                    let ptr =
-                        device.obtain(size, |runtime| result::memory::malloc(runtime, size))?;
-                    Ok::<_, HipError>(Arc::new(Resource::owning(
-                        device,
-                        ptr,
-                        size,
-                        Disposal::Plain,
-                        (),
-                    )))
-                },
-                Ok,
-            )?,
-            Some(capture) => {
-                capture.reuse(size_class(size).1).map_or_else(|| self.cached_block(size), Ok)?
-            }
-        };
-        Ok(Memory::new(block, Some(self)))
-    }
-
-    /// Allocates with a stream-ordered call, which counts as a write.
-    pub(super) fn alloc_pooled(
+    fn alloc_unusually<T: DeviceRepr>(
         self: &Arc<Self>,
         size: usize,
-        pool: impl Send + Sync + 'static,
-        allocate: impl Fn(hip_sys::hipStream_t) -> Result<*mut c_void>,
-    ) -> Result<Memory> {
+        len: usize,
+    ) -> Result<HipSlice<T>> {
         let device = self.device();
-        device.make_room()?;
-        let ptr = device.obtain(size, |_| self.submit(&[], &allocate))?;
-        let memory =
-            Memory::new(Resource::owning(device, ptr, size, Disposal::Pooled, pool), Some(self));
-        self.submit(&[memory.access(true)], |_| Ok(()))?;
-        Ok(memory)
+        let memory = match self.target().active_capture() {
+            _ if size == 0 => BufferMemory::new(Resource::empty(device), self),
+            Some(capture) => {
+                let Leased { block, offset, lease } =
+                    capture.scratch.allocate(&self.state.free_list, size)?;
+                return Ok(HipSlice::new(
+                    BufferMemory::with_lease(block, self, Some(lease)),
+                    offset,
+                    len,
+                ));
+            }
+            // SAFETY: `alloc_pooled` passes this handle's stream.
+            None => self.alloc_pooled(size, None, (), |raw| unsafe {
+                result::memory::malloc_async(device.runtime, size, raw)
+            })?,
+        };
+        Ok(HipSlice::new(memory, 0, len))
+    }
+
+    /// A buffer of no elements, which makes no runtime call. A kernel gets a null pointer for it.
+    pub fn null<T: DeviceRepr>(self: &Arc<Self>) -> Result<HipSlice<T>> {
+        self.alloc_unusually(size_of_elements::<T>(0)?, 0)
     }
 
     /// Allocates `len` zeroed elements.
@@ -101,7 +80,9 @@ impl HipStream {
         ptr: *mut c_void,
         len: usize,
     ) -> Result<HipSlice<T>> {
-        self.wrap(ptr, len, |size| Resource::owning(self.device(), ptr, size, Disposal::Plain, ()))
+        let allocator = self.context().state.allocator;
+        // SAFETY: passed on to the caller.
+        self.wrap(ptr, len, |size| unsafe { allocator.own(ptr, size, Kind::Plain) })
     }
 
     /// Wraps device memory that other code owns. Dropping the buffer frees nothing; it makes this
@@ -117,7 +98,9 @@ impl HipStream {
         ptr: *mut c_void,
         len: usize,
     ) -> Result<HipSlice<T>> {
-        self.wrap(ptr, len, |size| Resource::new(self.device(), ptr, size, Disposal::Foreign, None))
+        self.wrap(ptr, len, |size| {
+            Resource::memory(self.device(), ptr, size, Kind::OtherMemory, self.borrowed_disposal())
+        })
     }
 
     /// Wraps device memory that `owner` keeps alive, such as another framework's tensor. The owner
@@ -140,11 +123,12 @@ impl HipStream {
         owner: impl Send + Sync + 'static,
     ) -> Result<HipSlice<T>> {
         self.wrap(ptr, len, |size| {
-            let release = crate::device::Release::stalling(size, move |_| {
+            let release = Release::foreign(size, move || {
                 drop(owner);
                 Ok(())
             });
-            Resource::new(self.device(), ptr, size, Disposal::Other, Some(release))
+            let disposal = self.context().state.retired.disposal(release);
+            Resource::memory(self.device(), ptr, size, Kind::OtherMemory, disposal)
         })
     }
 
@@ -165,12 +149,13 @@ impl HipStream {
                 "{ptr:p} cannot be the start of {len} aligned {element}s"
             )));
         }
-        let mut memory = Memory::new(
-            if ptr.is_null() { Resource::empty(self.device()) } else { resource(size) },
-            Some(self),
-        );
+        self.context().state.retired.make_room(0)?;
+        let resource = if ptr.is_null() { Resource::empty(self.device()) } else { resource(size) };
+        let mut memory = BufferMemory::new(resource, self);
         // The owner's pending work counts as a write on this stream.
-        if let Err(error) = self.submit(&[memory.access(true)], |_| Ok(())) {
+        if let Err(error) =
+            self.submit(&[Access::of_start(memory.resource(), size, true)], |_| Ok(()))
+        {
             memory.disown();
             return Err(error);
         }
@@ -179,20 +164,25 @@ impl HipStream {
 }
 
 impl<T: DeviceRepr> HipSlice<T> {
-    /// Copies the buffer, on its own stream.
+    /// Copies the buffer, on its own stream. On a thread that is capturing, the copy joins the capture.
     pub fn try_clone(&self) -> Result<Self> {
-        self.stream().clone_dtod(self)
+        self.stream().or_capturing().clone_dtod(self)
     }
 
     /// Gives up the allocation, for `hipFree` or [`HipStream::upgrade_device_ptr`]. The buffer's
     /// stream first waits for every use. Memory that a graph shares, or that is not ours, is refused.
     pub fn leak(mut self) -> Result<*mut c_void, Refused<Self>> {
-        let whole = self.memory.access(true);
+        let resource = self.memory.resource();
+        let whole = Access::of_start(resource, resource.size, true);
         let ptr = self.read_access().ptr();
-        let left = if !self.memory.disposal.is_counted() && !ptr.is_null() {
+        let left = if !resource.kind.is_own_allocation() && !ptr.is_null() {
             Err(HipError::invalid("only a buffer that owns its allocation can be leaked"))
         } else {
-            self.stream().submit(&[whole], |_| Ok(()))
+            let stream = self.stream();
+            let remedy = "leak it before or after the capture";
+            stream
+                .refuse_capture("leaking a buffer", remedy)
+                .and_then(|()| stream.submit(&[whole], |_| Ok(())))
         };
         match left {
             Ok(()) if self.memory.disown() => Ok(ptr),

@@ -31,17 +31,34 @@ pub enum ArgValue<'a> {
 ///     }
 /// }
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed to a kernel by `&`",
+    label = "not a number, a plain struct or a device buffer",
+    note = "upload host data with `clone_htod`, and pass a buffer in an `Arc` as `&*arc`",
+    note = "a struct needs `#[repr(C)]` and `#[derive(bytemuck::NoUninit)]`, or its own `KernelArg`"
+)]
 pub trait KernelArg {
     /// The argument.
     fn as_arg(&self) -> ArgValue<'_>;
 }
 
 /// A type that a kernel can take by `&mut`: a buffer that it may write.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed to a kernel by `&mut`",
+    label = "not a buffer that a kernel can write",
+    note = "pass a number or a struct by `&`, and write through a shared buffer with `Writes(&buffer)`"
+)]
 pub trait KernelArgMut {
     /// The argument.
     fn as_arg_mut(&mut self) -> ArgValue<'_>;
 }
 
+/// Says that a [`KernelArg`] points at `T`s, and so fits a typed kernel's `In<T>` and, if it is also
+/// a [`KernelArgMut`], its `Out<T>`. A tensor of your own joins in with an empty impl.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a buffer of `{T}`")]
+pub trait TypedArg<T> {}
+
+#[diagnostic::do_not_recommend]
 impl<T: bytemuck::NoUninit> KernelArg for T {
     #[inline]
     fn as_arg(&self) -> ArgValue<'_> {

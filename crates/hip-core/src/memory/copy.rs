@@ -1,27 +1,51 @@
 //! Copies between the host and devices.
 
-use std::alloc::{self, Layout};
-use std::ffi::c_void;
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use hip_sys::{hipError_t, hipMemcpyKind, hipMemoryType, hipStream_t};
+use hip_sys::{hipMemcpyKind, hipStream_t};
 
-use super::staging::Direction;
+use super::borrowed::MAX_ON_STACK;
 use super::traits::sealed::HostSide;
-use super::{DevicePtr, DevicePtrMut, HipSlice, HostSlice};
-use crate::error::{ErrorKind, HipError, Result};
-use crate::result::{self, memory};
-use crate::{Access, DeviceRepr, HipStream};
+use super::{DevicePtr, DevicePtrMut, DeviceRepr, HipSlice, HostSlice, zeroed_vec};
+use crate::context::Staging;
+use crate::error::{HipError, Result};
+use crate::resource::Kind;
+use crate::result::memory;
+use crate::stream::{Access, HipStream};
+
+/// The largest slice that a capture takes by value.
+const MAX_CAPTURED_BY_VALUE: usize = 64 << 10;
 
 impl HipStream {
     /// Allocates a buffer and uploads `src` to it, as [`memcpy_htod`](Self::memcpy_htod) does.
+    ///
+    /// Within a capture, a slice, array or `Vec` of up to 64 KiB is captured by value, as a scalar
+    /// argument is: each replay uploads the elements as they are now.
+    #[doc(alias = "memcpy_stod")]
     pub fn clone_htod<T: DeviceRepr, Src: HostSlice<T> + ?Sized>(
         self: &Arc<Self>,
         src: &Src,
     ) -> Result<HipSlice<T>> {
-        // SAFETY: the next line writes every element.
+        // SAFETY: either upload writes every element.
         let mut dst = unsafe { self.alloc(src.len()) }?;
-        self.memcpy_htod(src, &mut dst)?;
+        match (src.source(), self.target().active_capture()) {
+            (HostSide::Borrowed(bytes), Some(capture)) if !bytes.is_empty() => {
+                if bytes.len() > MAX_CAPTURED_BY_VALUE {
+                    return Err(HipError::uncapturable(
+                        &format!("a copy of {} bytes of borrowed host memory", bytes.len()),
+                        "up to 64 KiB are captured by value, so upload this before the capture, or \
+                         from a `PinnedHostSlice`",
+                    ));
+                }
+                let (block, offset) = capture.keep_value(self.context(), bytes)?;
+                let kept = Access { resource: &block, offset, size: bytes.len(), writes: false };
+                self.upload_pinned(kept, dst.write_access())?;
+            }
+            _ => self.memcpy_htod(src, &mut dst)?,
+        }
         Ok(dst)
     }
 
@@ -47,52 +71,99 @@ impl HipStream {
     ///
     /// A slice, array or `Vec` has been read when this returns. A pinned buffer is read in stream
     /// order, and the call does not wait.
+    ///
+    /// # Errors
+    ///
+    /// `dst` must not be shorter than `src`. Only a pinned source can be captured, since freezing a
+    /// position or a token into a graph would be a silent mistake.
+    #[doc(alias = "hipMemcpyHtoDAsync")]
     pub fn memcpy_htod<T: DeviceRepr, Src: HostSlice<T> + ?Sized, Dst: DevicePtrMut<T>>(
         &self,
         src: &Src,
         dst: &mut Dst,
     ) -> Result<()> {
         let size = size_to_copy::<T>(src.len(), dst.len())?;
-        let (dst, kind) = (dst.write_access().first(size), hipMemcpyKind::hipMemcpyHostToDevice);
-        let runtime = self.device().runtime;
+        let dst = dst.write_access().first(size);
         match src.source() {
             _ if size == 0 => Ok(()),
-            HostSide::Borrowed(bytes) if self.is_staged(size, Direction::Upload) => {
-                self.transfer(&[dst], |raw| self.device().upload_staged(bytes, dst, raw))
+            HostSide::Borrowed(bytes) => self.upload_borrowed(bytes, dst),
+            HostSide::Tracked(src) if self.can_upload_by_value(&src) => {
+                // SAFETY: no write is pending, no graph writes, and a new write needs `&mut` of `src`.
+                let bytes = unsafe { std::slice::from_raw_parts(src.host_ptr().cast(), size) };
+                self.upload_borrowed(bytes, dst)
             }
-            // SAFETY: both sides hold `size` bytes, and `upload` keeps the source for long enough.
-            src => self.upload(src, dst, |src, raw| unsafe {
-                memory::memcpy_async(runtime, dst.ptr(), src, size, kind, raw)
-            }),
+            HostSide::Tracked(src) => self.upload_pinned(src, dst),
         }
+    }
+
+    /// Whether a few pinned bytes can be read now. The runtime then sends them along with the
+    /// stream's commands, which is faster than a transfer, and their block is free for reuse at once.
+    fn can_upload_by_value(&self, src: &Access<'_>) -> bool {
+        let device_state = self.context().state;
+        src.size <= MAX_ON_STACK.min(device_state.unwaited_upload_bytes)
+            && matches!(src.resource.kind, Kind::CachedPinned(_))
+            && src.resource.device.is(self.device())
+            && device_state.staging.get() != Staging::Always
+            && !self.is_capturing()
+            && src.resource.is_readable_now()
+    }
+
+    /// Uploads `src` to `dst`, which is as long.
+    fn upload_pinned(&self, src: Access<'_>, dst: Access<'_>) -> Result<()> {
+        let kind = hipMemcpyKind::hipMemcpyHostToDevice;
+        // SAFETY: both sides are declared, and hold as many bytes.
+        self.transfer(&[src, dst], |raw| unsafe {
+            memory::memcpy_async(
+                self.device().runtime,
+                dst.ptr(),
+                src.host_ptr(),
+                dst.size,
+                kind,
+                raw,
+            )
+        })
     }
 
     /// Downloads `src` to the start of `dst`.
     ///
     /// A slice, array or `Vec` has been written when this returns. A pinned buffer is written in
     /// stream order, and the call does not wait.
+    ///
+    /// # Errors
+    ///
+    /// `dst` must not be shorter than `src`. Only a pinned destination can be captured.
+    #[doc(alias = "hipMemcpyDtoHAsync")]
     pub fn memcpy_dtoh<T: DeviceRepr, Src: DevicePtr<T>, Dst: HostSlice<T> + ?Sized>(
         &self,
         src: &Src,
         dst: &mut Dst,
     ) -> Result<()> {
         let size = size_to_copy::<T>(src.len(), dst.len())?;
-        let (src, kind) = (src.read_access(), hipMemcpyKind::hipMemcpyDeviceToHost);
-        let runtime = self.device().runtime;
-        match dst.destination() {
+        let src = src.read_access();
+        let kind = hipMemcpyKind::hipMemcpyDeviceToHost;
+        match dst.destination()? {
             _ if size == 0 => Ok(()),
-            HostSide::Borrowed(bytes) if self.is_staged(size, Direction::Download) => self
-                .transfer(&[src], |raw| {
-                    self.device().download_staged(src, &mut bytes[..size], raw)
-                }),
-            // SAFETY: both sides hold `size` bytes, and `download` keeps the destination for long enough.
-            dst => self.download(src, dst, |dst, raw| unsafe {
-                memory::memcpy_async(runtime, dst, src.ptr(), size, kind, raw)
+            HostSide::Borrowed(bytes) => self.download_borrowed(src, &mut bytes[..size]),
+            // SAFETY: both sides are declared, and hold `size` bytes.
+            HostSide::Tracked(dst) => self.transfer(&[src, dst.first(size)], |raw| unsafe {
+                memory::memcpy_async(
+                    self.device().runtime,
+                    dst.host_ptr(),
+                    src.ptr(),
+                    size,
+                    kind,
+                    raw,
+                )
             }),
         }
     }
 
     /// Copies `src` to the start of `dst`. Either can be on any device of this platform.
+    ///
+    /// # Errors
+    ///
+    /// `dst` must not be shorter than `src`, or overlap it, as two handles of one variable can.
+    #[doc(alias = "hipMemcpyDtoDAsync", alias = "hipMemcpyPeerAsync")]
     pub fn memcpy_dtod<T: DeviceRepr, Src: DevicePtr<T>, Dst: DevicePtrMut<T>>(
         &self,
         src: &Src,
@@ -103,115 +174,42 @@ impl HipStream {
         if size == 0 {
             return Ok(());
         }
-        let (own, from, to) = (self.device(), src.memory.device, dst.memory.device);
+        check_apart(&src, &dst)?;
+        let own = self.device();
+        // Unified memory is every device's, and a peer copy could not be captured.
+        let is_local =
+            |side: &Access<'_>| own.is(side.resource.device) || side.resource.host.is_some();
         // SAFETY: both sides are declared, and hold `size` bytes.
         self.submit(&[src, dst], |raw| unsafe {
-            if own.is(from) && own.is(to) {
+            if is_local(&src) && is_local(&dst) {
                 let kind = hipMemcpyKind::hipMemcpyDeviceToDevice;
                 return memory::memcpy_async(own.runtime, dst.ptr(), src.ptr(), size, kind, raw);
             }
-            memory::memcpy_peer_async(
-                own.runtime,
-                dst.ptr(),
-                to.ordinal,
-                src.ptr(),
-                from.ordinal,
-                size,
-                raw,
-            )
+            let from = src.resource.device.ordinal;
+            let to = dst.resource.device.ordinal;
+            memory::memcpy_peer_async(own.runtime, dst.ptr(), to, src.ptr(), from, size, raw)
         })
-    }
-
-    fn is_staged(&self, size: usize, direction: Direction) -> bool {
-        self.device().stager.takes(size, direction) && self.capture().is_none()
     }
 
     /// Submits a copy to or from the host. Such copies are what other streams wait for in a pipeline.
-    fn transfer<R>(
+    pub(super) fn transfer(
         &self,
         accesses: &[Access<'_>],
-        copy: impl FnOnce(hipStream_t) -> Result<R>,
-    ) -> Result<R> {
-        self.enqueue(
-            accesses,
-            self.capture().is_none() && self.device().has_several_streams(),
-            copy,
-        )
-    }
-
-    /// Runs `copy` on the source's address, and is done with borrowed memory on return.
-    pub(super) fn upload(
-        &self,
-        src: HostSide<'_, &[u8]>,
-        dst: Access<'_>,
-        copy: impl FnOnce(*const c_void, hipStream_t) -> Result<()>,
+        copy: impl FnOnce(hipStream_t) -> Result<()>,
     ) -> Result<()> {
-        let src = match src {
-            HostSide::Tracked(src) => {
-                return self.transfer(&[src, dst], |raw| copy(src.host_ptr(), raw));
-            }
-            HostSide::Borrowed(bytes) => bytes.as_ptr().cast(),
-        };
-        self.refuse_borrowed()?;
-        let mut is_pending = false;
-        let enqueued = self.transfer(&[dst], |raw| {
-            // The address decides: a slice of pinned or managed memory is read after the call returns.
-            // SAFETY: the query takes any address.
-            is_pending = match unsafe { memory::pointer_attributes(self.device().runtime, src) } {
-                Ok(found) => found.type_ != hipMemoryType::hipMemoryTypeUnregistered,
-                Err(error) if error.code() == Some(hipError_t::hipErrorInvalidValue) => false,
-                Err(error) => return Err(error),
-            };
-            copy(src, raw)
-        });
-        enqueued.and(if is_pending { self.finish_borrowed() } else { Ok(()) })
-    }
-
-    /// Runs `copy` on the destination's address, and is done with borrowed memory on return.
-    pub(super) fn download(
-        &self,
-        src: Access<'_>,
-        dst: HostSide<'_, &mut [u8]>,
-        copy: impl FnOnce(*mut c_void, hipStream_t) -> Result<()>,
-    ) -> Result<()> {
-        let dst = match dst {
-            HostSide::Tracked(dst) => {
-                return self.transfer(&[src, dst], |raw| copy(dst.host_ptr(), raw));
-            }
-            HostSide::Borrowed(bytes) => bytes.as_mut_ptr().cast(),
-        };
-        self.refuse_borrowed()?;
-        let mut is_pending = false;
-        let enqueued = self.submit(&[src], |raw| {
-            is_pending = true;
-            copy(dst, raw)
-        });
-        enqueued.and(if is_pending { self.finish_borrowed() } else { Ok(()) })
-    }
-
-    fn refuse_borrowed(&self) -> Result<()> {
-        self.refuse_capture(
-            "a copy of borrowed host memory, which a replay would outlive,",
-            "use a `PinnedHostSlice`, or copy outside the capture",
-        )
-    }
-
-    /// Waits for a copy of borrowed memory. A failed wait is repeated, since the copy may still be
-    /// running; one that fails twice means a fault, after which nothing runs.
-    pub(super) fn finish_borrowed(&self) -> Result<()> {
-        self.drain().inspect_err(|_| {
-            // SAFETY: the lane keeps the stream alive.
-            let _ =
-                unsafe { result::stream::synchronize(self.device().runtime, self.hip_stream()) };
-        })
+        let has_several_streams = self.context().state.stream_count.load(Relaxed) > 1;
+        self.enqueue(accesses, has_several_streams && !self.is_capturing(), copy)
     }
 }
 
-impl Access<'_> {
-    /// The address of the first byte on the host.
-    pub(super) fn host_ptr(&self) -> *mut c_void {
-        std::ptr::with_exposed_provenance_mut(self.memory.host_address + self.offset)
+/// Borrows keep a copy's two sides apart, except for two handles of one module's variable.
+pub(super) fn check_apart(src: &Access<'_>, dst: &Access<'_>) -> Result<()> {
+    if src.overlaps(dst) {
+        return Err(HipError::invalid(
+            "the source and the destination overlap; copy through another buffer",
+        ));
     }
+    Ok(())
 }
 
 fn size_to_copy<T>(src: usize, dst: usize) -> Result<usize> {
@@ -221,30 +219,4 @@ fn size_to_copy<T>(src: usize, dst: usize) -> Result<usize> {
         )));
     }
     Ok(src * size_of::<T>())
-}
-
-/// A `Vec` whose pages the system has yet to supply, as huge ones if it will.
-pub(crate) fn zeroed_vec<T: DeviceRepr>(len: usize) -> Result<Vec<T>> {
-    let layout = Layout::array::<T>(len).ok().filter(|layout| layout.size() > 0);
-    let Some(layout) = layout else {
-        return Ok(Vec::new());
-    };
-    // SAFETY: the layout's size is not zero.
-    let ptr = unsafe { alloc::alloc_zeroed(layout) };
-    if ptr.is_null() {
-        let message = format!("the host has no room for {} bytes", layout.size());
-        return Err(HipError::new(ErrorKind::OutOfMemory, message));
-    }
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE_PAGE: usize = 2 << 20;
-        let skipped = ptr.align_offset(HUGE_PAGE);
-        let size = layout.size().saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-        if size > 0 {
-            // SAFETY: the range is within the allocation, and the advice changes no contents.
-            unsafe { libc::madvise(ptr.add(skipped).cast(), size, libc::MADV_HUGEPAGE) };
-        }
-    }
-    // SAFETY: the global allocator made this for `len` elements, and zeros are valid ones.
-    Ok(unsafe { Vec::from_raw_parts(ptr.cast(), len, len) })
 }

@@ -30,8 +30,13 @@
 /// # let stream = hip_core::HipContext::new(0).unwrap().default_stream();
 /// stream.alloc_zeros::<(u8, u32)>(1);
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an element of a device buffer",
+    note = "an element is a number, an array, or a `#[repr(C)]` struct that derives `bytemuck::Pod`"
+)]
 pub trait DeviceRepr: bytemuck::Pod + Send + Sync {}
 
+#[diagnostic::do_not_recommend]
 impl<T: bytemuck::Pod + Send + Sync> DeviceRepr for T {}
 
 /// A type for which all zeros is a value. Every [`DeviceRepr`] type is one.

@@ -14,12 +14,13 @@ use hip_sys::{
     hipExternalMemoryHandleType,
 };
 
-use super::{Disposal, HipSlice, Memory, Resource, whole_elements};
-use crate::device::{Device, Release};
+use super::{BufferMemory, DeviceRepr, HipSlice, whole_elements};
+use crate::allocator::free_release;
+use crate::context::HipContext;
 use crate::error::{HipError, Refused, Result};
+use crate::resource::{Kind, Release, Resource, RetireList};
 use crate::result::external_memory;
 use crate::sync::Shared;
-use crate::{DeviceRepr, HipContext};
 
 /// Memory that another API, such as Vulkan, exported. Map it to get a buffer.
 pub struct ExternalMemory {
@@ -28,14 +29,14 @@ pub struct ExternalMemory {
     context: Arc<HipContext>,
 }
 
-struct Import(&'static Device, Shared<hipExternalMemory_t>);
+struct Import(&'static RetireList, Shared<hipExternalMemory_t>);
 
 impl Drop for Import {
     fn drop(&mut self) {
-        let Self(device, handle) = *self;
+        let Self(retired, handle) = *self;
         // SAFETY: this is the import's only owner, and its mapping held it until that was freed.
-        let destroy = move |runtime: &_| unsafe { external_memory::destroy(runtime, handle.get()) };
-        device.retire(Vec::new(), Release::stalling(0, destroy));
+        let destroy = move |runtime| unsafe { external_memory::destroy(runtime, handle.get()) };
+        retired.add(Vec::new(), Release::stalling(0, destroy));
     }
 }
 
@@ -102,11 +103,12 @@ impl HipContext {
     ) -> Result<ExternalMemory> {
         let description = hipExternalMemoryHandleDesc { size: size as u64, ..description };
         // SAFETY: passed on to the caller.
-        let handle = unsafe { external_memory::import(self.device.make_room()?, &description) };
+        let handle =
+            unsafe { external_memory::import(self.state.retired.make_room(0)?, &description) };
         let handle = handle
             .map_err(|error| error.context("the handle could not be imported as device memory"))?;
         Ok(ExternalMemory {
-            import: Import(self.device, Shared(handle)),
+            import: Import(self.state.retired, Shared(handle)),
             size,
             context: Arc::clone(self),
         })
@@ -140,8 +142,12 @@ impl ExternalMemory {
             Err(error) => return Err(Refused::new(error, self)),
         };
         let Self { import, context, .. } = self;
-        let resource = Resource::owning(context.device, ptr, bytes.end, Disposal::Other, import);
-        Ok(HipSlice::new(Memory::new(resource, Some(&context.default_stream())), bytes.start, len))
+        // SAFETY: the resource is the mapping's only owner, and its uses are done by then.
+        let disposal =
+            context.state.retired.disposal(unsafe { free_release(ptr, bytes.end, import) });
+        let resource =
+            Resource::memory(context.device, ptr, bytes.end, Kind::OtherMemory, disposal);
+        Ok(HipSlice::new(BufferMemory::new(resource, &context.default_stream()), bytes.start, len))
     }
 
     /// Maps from the first byte to the range's end, and gives that address and the range's length in

@@ -1,11 +1,13 @@
 //! Setting every element of a buffer.
 
+#![allow(unsafe_code)]
+
 use hip_sys::hipMemcpyKind;
 
-use super::DevicePtrMut;
+use super::{DevicePtrMut, DeviceRepr};
 use crate::error::{HipError, Result};
 use crate::result::memory;
-use crate::{DeviceRepr, HipStream};
+use crate::stream::{Access, HipStream};
 
 impl HipStream {
     /// Sets every byte to zero.
@@ -18,7 +20,7 @@ impl HipStream {
         self.fill_bytes(dst.write_access(), bytemuck::bytes_of(&value))
     }
 
-    fn fill_bytes(&self, dst: crate::Access<'_>, pattern: &[u8]) -> Result<()> {
+    fn fill_bytes(&self, dst: Access<'_>, pattern: &[u8]) -> Result<()> {
         if !self.can_reach(&dst) {
             return Err(HipError::invalid(format!(
                 "{self:?} cannot fill another device's memory ({dst:?}); use a stream of that \

@@ -1,5 +1,7 @@
 //! The `float4` crate's one-byte types, wrapped so that buffers can hold them.
 
+#![allow(unsafe_code)]
+
 macro_rules! elements {
     ($($name:ident),*) => {$(
         #[doc = concat!("[`float4::", stringify!($name), "`] as a buffer element.")]

@@ -1,13 +1,15 @@
 //! Memory shared with other processes.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_void;
 use std::sync::Arc;
 
 use hip_sys::hipIpcMemHandle_t;
 
-use super::{DeviceRepr, Disposal, HipSlice, Memory, Resource, whole_elements};
-use crate::device::Release;
+use super::{BufferMemory, DevicePtr, DeviceRepr, HipSlice, whole_elements};
 use crate::error::{HipError, Result};
+use crate::resource::{Kind, Release, Resource};
 use crate::result::memory;
 use crate::stream::HipStream;
 
@@ -38,15 +40,14 @@ impl IpcHandle {
 impl<T: DeviceRepr> HipSlice<T> {
     /// Names the buffer for another process. Only buffers of the default allocator have such a name.
     pub fn ipc_handle(&self) -> Result<IpcHandle> {
-        if !self.memory.disposal.is_counted() {
+        let resource = self.memory.resource();
+        if !resource.kind.is_own_allocation() || self.read_access().ptr() != resource.ptr() {
             return Err(HipError::invalid(
                 "only a buffer that owns its allocation has an IPC handle",
             ));
         }
         // SAFETY: the address starts a live allocation.
-        let raw = unsafe {
-            memory::ipc_handle(self.memory.device.bind()?, self.memory.access(false).ptr())
-        }?;
+        let raw = unsafe { memory::ipc_handle(resource.device.bind()?, resource.ptr()) }?;
         Ok(IpcHandle { raw: bytemuck::cast(raw.reserved), size: self.num_bytes() as u64 })
     }
 }
@@ -66,13 +67,14 @@ impl HipStream {
         let len = whole_elements::<T>(size)?;
         let raw = hipIpcMemHandle_t { reserved: bytemuck::cast(handle.raw) };
         // SAFETY: the caller vouches for the handle.
-        let ptr = unsafe { memory::ipc_open(self.device().make_room()?, raw) }?;
+        let ptr = unsafe { memory::ipc_open(self.context().state.retired.make_room(0)?, raw) }?;
         let address = ptr.expose_provenance();
         // SAFETY: the resource is the mapping's only owner, and its uses are done by then.
         let close = Release::stalling(0, move |runtime| unsafe {
             memory::ipc_close(runtime, address as *mut c_void)
         });
-        let resource = Resource::new(self.device(), ptr, size, Disposal::Other, Some(close));
-        Ok(HipSlice::new(Memory::new(resource, Some(self)), 0, len))
+        let disposal = self.context().state.retired.disposal(close);
+        let resource = Resource::memory(self.device(), ptr, size, Kind::OtherMemory, disposal);
+        Ok(HipSlice::new(BufferMemory::new(resource, self), 0, len))
     }
 }

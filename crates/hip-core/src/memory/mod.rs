@@ -2,45 +2,46 @@
 
 mod alloc;
 mod argument;
-mod cache;
+mod borrowed;
+mod buffer_memory;
 mod copy;
 mod element;
+#[allow(unsafe_code)]
 mod external;
 mod fill;
 #[cfg(feature = "float4")]
 pub mod float4;
-mod host_access;
+mod host_borrow;
 mod ipc;
 mod pinned;
+mod pinned_view;
 mod pitched;
 mod pool;
-mod resource;
+mod registered;
 mod slice;
+mod span;
 mod staging;
+mod stream_ordered;
 mod traits;
 mod unified;
+mod vec;
 
-pub use argument::{ArgValue, KernelArg, KernelArgMut, NullPtr};
-pub use cache::MemoryStats;
-pub(crate) use cache::{Cache, Shelf};
+pub use argument::{ArgValue, KernelArg, KernelArgMut, NullPtr, TypedArg};
+pub(crate) use buffer_memory::BufferMemory;
 pub use element::{DeviceRepr, ValidAsZeroBits};
 pub use external::ExternalMemory;
-pub(crate) use host_access::GraphClaim;
 pub use ipc::IpcHandle;
 pub use pinned::PinnedHostSlice;
+pub use pinned_view::{PinnedView, PinnedViewMut};
 pub use pitched::Copy2d;
 pub use pool::{HipMemPool, PoolStats};
-pub(crate) use resource::{Disposal, Memory, Resource};
 pub use slice::{HipSlice, HipView, HipViewMut};
-pub(crate) use staging::Stager;
-pub use staging::Staging;
 pub use traits::{DevicePtr, DevicePtrMut, DeviceSlice, HostSlice};
 pub use unified::{Advice, Attachment, HipUnifiedSlice, Location};
+use vec::{copy_to_vec, zeroed_vec};
 
+use crate::allocator::ALIGNMENT;
 use crate::error::{ErrorKind, HipError, Result};
-
-/// Every allocation starts at a multiple of this.
-const ALIGNMENT: usize = 256;
 
 /// The bytes in `len` elements.
 #[inline]

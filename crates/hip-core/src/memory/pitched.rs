@@ -1,12 +1,17 @@
 //! Copies of rectangles.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_void;
 
 use hip_sys::{hipMemcpyKind, hipStream_t};
 
-use super::{DevicePtr, DevicePtrMut, HostSlice};
+use super::copy::check_apart;
+use super::traits::sealed::HostSide;
+use super::{DevicePtr, DevicePtrMut, DeviceRepr, HostSlice, zeroed_vec};
 use crate::error::{HipError, Result};
-use crate::{DeviceRepr, HipStream, result};
+use crate::result;
+use crate::stream::HipStream;
 
 /// The shape of a 2-D copy, in elements. Slice either side to move the rectangle's corner.
 ///
@@ -106,18 +111,28 @@ impl HipStream {
         shape: Copy2d,
     ) -> Result<()> {
         let Some(plan) = shape.plan::<T>(src.len(), dst.len())? else { return Ok(()) };
-        let (dst, kind) =
-            (dst.write_access().first(plan.dst_size), hipMemcpyKind::hipMemcpyHostToDevice);
-        // SAFETY: these are the planned sides.
-        self.upload(src.source(), dst, |src, raw| unsafe {
-            plan.enqueue(self, (src, dst.ptr()), kind, raw)
-        })?;
-        // Runtimes promise to be done with pageable memory on return only for linear copies.
-        if matches!(src.source(), super::traits::sealed::HostSide::Borrowed(_)) {
-            self.finish_borrowed()
-        } else {
-            Ok(())
+        let dst = dst.write_access().first(plan.dst_size);
+        let kind = hipMemcpyKind::hipMemcpyHostToDevice;
+        let rows = match src.source() {
+            HostSide::Borrowed(rows) => rows,
+            HostSide::Tracked(src) => {
+                // SAFETY: these are the planned sides, and both are declared.
+                return self.transfer(&[src, dst], |raw| unsafe {
+                    plan.enqueue(self, (src.host_ptr(), dst.ptr()), kind, raw)
+                });
+            }
+        };
+        self.refuse_borrowed()?;
+        let Copy2d { width, height, src_pitch, .. } = plan.bytes;
+        let mut packed = zeroed_vec(width * height)?;
+        for (to, from) in packed.chunks_mut(width).zip(rows.chunks(src_pitch)) {
+            to.copy_from_slice(&from[..width]);
         }
+        let plan = Plan { bytes: plan.bytes.src_pitch(width), ..plan };
+        // SAFETY: the source is the rows end to end, as the plan now says, and `dst` is as planned.
+        let copy =
+            |src: *mut c_void, raw| unsafe { plan.enqueue(self, (src, dst.ptr()), kind, raw) };
+        self.copy_with_owned(dst, packed, copy).map(drop)
     }
 
     /// Downloads a rectangle, as [`memcpy_dtoh`](Self::memcpy_dtoh) downloads a run.
@@ -128,12 +143,27 @@ impl HipStream {
         shape: Copy2d,
     ) -> Result<()> {
         let Some(plan) = shape.plan::<T>(src.len(), dst.len())? else { return Ok(()) };
-        let (src, kind) =
-            (src.read_access().first(plan.src_size), hipMemcpyKind::hipMemcpyDeviceToHost);
-        // SAFETY: these are the planned sides.
-        self.download(src, dst.destination(), |dst, raw| unsafe {
-            plan.enqueue(self, (src.ptr(), dst), kind, raw)
-        })
+        let src = src.read_access().first(plan.src_size);
+        let kind = hipMemcpyKind::hipMemcpyDeviceToHost;
+        let rows = match dst.destination()? {
+            HostSide::Borrowed(rows) => rows,
+            HostSide::Tracked(dst) => {
+                // SAFETY: these are the planned sides, and both are declared.
+                return self.transfer(&[src, dst], |raw| unsafe {
+                    plan.enqueue(self, (src.ptr(), dst.host_ptr()), kind, raw)
+                });
+            }
+        };
+        self.refuse_borrowed()?;
+        let Copy2d { width, height, dst_pitch, .. } = plan.bytes;
+        let plan = Plan { bytes: plan.bytes.dst_pitch(width), ..plan };
+        // SAFETY: `src` is as planned, and the destination is the rows end to end, as the plan now says.
+        let copy = |dst, raw| unsafe { plan.enqueue(self, (src.ptr(), dst), kind, raw) };
+        let packed = self.copy_with_owned(src, zeroed_vec(width * height)?, copy)?;
+        for (to, from) in rows.chunks_mut(dst_pitch).zip(packed.chunks(width)) {
+            to[..width].copy_from_slice(from);
+        }
+        Ok(())
     }
 
     /// Copies a rectangle between two buffers that this stream [can reach](Self::can_reach).
@@ -149,6 +179,7 @@ impl HipStream {
         if !self.can_reach(&src) || !self.can_reach(&dst) {
             return Err(HipError::invalid("a 2-D copy across devices needs `enable_peer_access`"));
         }
+        check_apart(&src, &dst)?;
         let kind = hipMemcpyKind::hipMemcpyDeviceToDevice;
         // SAFETY: these are the planned sides, and both are declared.
         self.submit(&[src, dst], |raw| unsafe {

@@ -1,5 +1,7 @@
 //! The runtime's stream-ordered pools, for those who ask for one.
 
+#![allow(unsafe_code)]
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,12 +9,13 @@ use hip_sys::{
     hipMemAllocationType, hipMemLocationType, hipMemPool_t, hipMemPoolAttr, hipMemPoolProps,
 };
 
-use super::{HipSlice, size_of_elements};
-use crate::device::{Device, Release};
+use super::{DeviceRepr, HipSlice, size_of_elements};
+use crate::context::HipContext;
 use crate::error::{HipError, Result};
+use crate::resource::{Release, RetireList};
 use crate::result::pool;
+use crate::stream::HipStream;
 use crate::sync::Shared;
-use crate::{DeviceRepr, HipContext, HipStream};
 
 /// A memory pool of the runtime. It lives until its last buffer is gone.
 ///
@@ -23,14 +26,17 @@ pub struct HipMemPool {
     context: Arc<HipContext>,
 }
 
-struct RawPool(&'static Device, Shared<hipMemPool_t>);
+struct RawPool {
+    retired: &'static RetireList,
+    handle: Shared<hipMemPool_t>,
+}
 
 impl Drop for RawPool {
     fn drop(&mut self) {
-        let Self(device, handle) = *self;
+        let Self { retired, handle } = *self;
         // SAFETY: every buffer of the pool held this, and the frees that they enqueued are done by then.
-        let destroy = move |runtime: &_| unsafe { pool::destroy(runtime, handle.get()) };
-        device.retire(device.now(), Release::stalling(0, destroy));
+        let destroy = move |runtime| unsafe { pool::destroy(runtime, handle.get()) };
+        retired.add(retired.device.now(), Release::stalling(0, destroy));
     }
 }
 
@@ -51,7 +57,7 @@ pub struct PoolStats {
 impl HipContext {
     /// Makes a pool.
     pub fn new_mem_pool(self: &Arc<Self>) -> Result<HipMemPool> {
-        let runtime = self.device.make_room()?;
+        let runtime = self.state.retired.make_room(0)?;
         let mut properties = hipMemPoolProps {
             allocType: hipMemAllocationType::hipMemAllocationTypePinned,
             ..Default::default()
@@ -61,7 +67,7 @@ impl HipContext {
         // SAFETY: the properties hold no pointer.
         let handle = unsafe { pool::create(runtime, &properties) }?;
         let pool = HipMemPool {
-            raw: Arc::new(RawPool(self.device, Shared(handle))),
+            raw: Arc::new(RawPool { retired: self.state.retired, handle: Shared(handle) }),
             context: Arc::clone(self),
         };
         pool.set_release_threshold(u64::MAX)?;
@@ -80,7 +86,7 @@ impl HipMemPool {
 
     /// The raw handle.
     pub fn hip_mem_pool(&self) -> hipMemPool_t {
-        self.raw.1.get()
+        self.raw.handle.get()
     }
 
     /// Allocates `len` elements in `stream`'s order, and leaves them as they are.
@@ -103,7 +109,16 @@ impl HipMemPool {
         }
         // SAFETY: the pool and the stream are live.
         let allocate = |raw| unsafe { pool::malloc_async(runtime, self.hip_mem_pool(), size, raw) };
-        Ok(HipSlice::new(stream.alloc_pooled(size, Arc::clone(&self.raw), allocate)?, 0, len))
+        Ok(HipSlice::new(
+            stream.alloc_pooled(
+                size,
+                Some(self.hip_mem_pool()),
+                Arc::clone(&self.raw),
+                allocate,
+            )?,
+            0,
+            len,
+        ))
     }
 
     /// Allocates `len` zeroed elements in `stream`'s order.
@@ -135,6 +150,7 @@ impl HipMemPool {
 
     /// How much memory the pool holds.
     pub fn stats(&self) -> Result<PoolStats> {
+        self.context.state.retired.tidy()?;
         Ok(PoolStats {
             reserved_bytes: self.size(hipMemPoolAttr::hipMemPoolAttrReservedMemCurrent)?,
             peak_reserved_bytes: self.size(hipMemPoolAttr::hipMemPoolAttrReservedMemHigh)?,
@@ -146,7 +162,7 @@ impl HipMemPool {
     /// Returns free memory to the device, until the pool holds at most `bytes`.
     pub fn trim_to(&self, bytes: usize) -> Result<()> {
         // SAFETY: the pool is live.
-        unsafe { pool::trim_to(self.context.device.bind()?, self.hip_mem_pool(), bytes) }
+        unsafe { pool::trim_to(self.context.state.retired.tidy()?, self.hip_mem_pool(), bytes) }
     }
 
     fn size(&self, attribute: hipMemPoolAttr) -> Result<u64> {

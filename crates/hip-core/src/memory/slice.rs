@@ -2,16 +2,18 @@
 
 use std::any::type_name;
 use std::fmt;
-use std::marker::PhantomData;
-use std::ops::{Bound, Range, RangeBounds};
+use std::ops::RangeBounds;
 use std::sync::Arc;
 
+use super::span::Span;
 use super::traits::sealed::Sealed;
 use super::{
-    DevicePtr, DevicePtrMut, DeviceSlice, Disposal, HipUnifiedSlice, Memory, whole_elements,
+    ArgValue, BufferMemory, DevicePtr, DevicePtrMut, DeviceRepr, DeviceSlice, HipUnifiedSlice,
+    KernelArg, KernelArgMut, TypedArg,
 };
-use crate::error::{HipError, Refused, Result};
-use crate::{Access, ArgValue, DeviceRepr, HipContext, HipStream, KernelArg, KernelArgMut};
+use crate::context::HipContext;
+use crate::error::{Refused, Result};
+use crate::stream::{Access, HipStream};
 
 /// A buffer in device memory, like a `Box<[T]>`. Any stream can use it, and dropping it never waits.
 ///
@@ -27,8 +29,9 @@ use crate::{Access, ArgValue, DeviceRepr, HipContext, HipStream, KernelArg, Kern
 /// assert_eq!(Vec::try_from(buffer)?, [1, 1, 2, 2]);
 /// # Ok::<(), hip_core::HipError>(())
 /// ```
+#[doc(alias = "CudaSlice")]
 pub struct HipSlice<T> {
-    pub(super) memory: Memory,
+    pub(super) memory: BufferMemory,
     pub(super) span: Span<T>,
 }
 
@@ -42,8 +45,9 @@ pub struct HipSlice<T> {
 /// stream.clone_dtoh(&view);
 /// ```
 #[derive(Clone, Copy)]
+#[doc(alias = "CudaView")]
 pub struct HipView<'a, T> {
-    memory: &'a Memory,
+    memory: &'a BufferMemory,
     span: Span<T>,
 }
 
@@ -54,80 +58,17 @@ pub struct HipView<'a, T> {
 /// let mut buffer = stream.alloc_zeros::<u8>(4).unwrap();
 /// stream.memcpy_dtod(&buffer.slice(..2), &mut buffer.slice_mut(1..));
 /// ```
+#[doc(alias = "CudaViewMut")]
 pub struct HipViewMut<'a, T> {
-    memory: &'a Memory,
+    memory: &'a BufferMemory,
     span: Span<T>,
-}
-
-/// Which elements of some memory.
-#[derive(Clone, Copy)]
-pub(super) struct Span<T> {
-    /// In bytes.
-    offset: usize,
-    pub(super) len: usize,
-    element: PhantomData<T>,
-}
-
-impl<T> Span<T> {
-    #[inline]
-    pub(super) fn new(offset: usize, len: usize) -> Self {
-        Self { offset, len, element: PhantomData }
-    }
-
-    #[inline]
-    fn part(&self, Range { start, end }: Range<usize>) -> Self {
-        Self::new(self.offset + start * size_of::<T>(), end - start)
-    }
-
-    #[inline]
-    fn try_part(&self, bounds: impl RangeBounds<usize>) -> Option<Self> {
-        let start = match bounds.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(&before) => before.checked_add(1)?,
-            Bound::Unbounded => 0,
-        };
-        let end = match bounds.end_bound() {
-            Bound::Included(&last) => last.checked_add(1)?,
-            Bound::Excluded(&end) => end,
-            Bound::Unbounded => self.len,
-        };
-        (start <= end && end <= self.len).then(|| self.part(start..end))
-    }
-
-    #[inline]
-    #[track_caller]
-    fn expect_part(&self, bounds: impl RangeBounds<usize>) -> Self {
-        let bounds = (bounds.start_bound().cloned(), bounds.end_bound().cloned());
-        match self.try_part(bounds) {
-            Some(part) => part,
-            None => panic!("the range {bounds:?} is outside a buffer of {} elements", self.len),
-        }
-    }
-
-    fn transmute<U>(&self, memory: &Memory) -> Result<Span<U>> {
-        let len = whole_elements::<U>(self.len * size_of::<T>())?;
-        if !(memory.address + self.offset).is_multiple_of(align_of::<U>()) {
-            let (name, align) = (type_name::<U>(), align_of::<U>());
-            return Err(HipError::invalid(format!(
-                "{name} needs a start at a multiple of {align} bytes"
-            )));
-        }
-        Ok(Span::new(self.offset, len))
-    }
-
-    #[inline]
-    fn access<'a>(&self, memory: &'a Memory, writes: bool) -> Access<'a> {
-        // A launch only declares that it reads its module, so any use of a variable must conflict.
-        let writes = writes || memory.disposal == Disposal::Module;
-        Access { memory, offset: self.offset, size: self.len * size_of::<T>(), writes }
-    }
 }
 
 /// What every buffer and view has. `$out` is how long its views last.
 macro_rules! readable {
     ($name:ident $(<$life:lifetime>)?, $out:lifetime) => {
         #[allow(clippy::needless_borrow)]
-        impl<$($life,)? T: DeviceRepr> $name<$($life,)? T> {
+        impl<$($life,)? T> $name<$($life,)? T> {
             /// The number of elements.
             #[inline]
             pub fn len(&self) -> usize {
@@ -136,7 +77,7 @@ macro_rules! readable {
 
             /// The number of bytes.
             pub fn num_bytes(&self) -> usize {
-                DeviceSlice::num_bytes(self)
+                self.span.len * size_of::<T>()
             }
 
             /// Whether there are no elements.
@@ -189,9 +130,16 @@ macro_rules! readable {
                 self.try_slice(..mid).zip(self.try_slice(mid..))
             }
 
+            /// Views of each `len` elements in turn, leaving out a shorter rest. Panics if `len` is 0.
+            #[track_caller]
+            pub fn chunks_exact(&self, len: usize) -> impl ExactSizeIterator<Item = HipView<$out, T>> {
+                let memory: &$out BufferMemory = &self.memory;
+                self.span.chunks_exact(len).map(move |span| HipView { memory, span })
+            }
+
             /// A view of the same bytes as `U`s, if their size and alignment allow.
             pub fn transmute<U: DeviceRepr>(&self) -> Result<HipView<$out, U>> {
-                Ok(HipView { memory: &self.memory, span: self.span.transmute(&self.memory)? })
+                Ok(HipView { memory: &self.memory, span: self.span.transmute(self.memory.resource())? })
             }
         }
 
@@ -211,7 +159,7 @@ macro_rules! readable {
         impl<$($life,)? T: DeviceRepr> DevicePtr<T> for $name<$($life,)? T> {
             #[inline]
             fn read_access(&self) -> Access<'_> {
-                self.span.access(&self.memory, false)
+                self.span.access(self.memory.resource(), false)
             }
         }
 
@@ -222,9 +170,12 @@ macro_rules! readable {
             }
         }
 
-        impl<$($life,)? T: DeviceRepr> fmt::Debug for $name<$($life,)? T> {
+        impl<$($life,)? T: DeviceRepr> TypedArg<T> for $name<$($life,)? T> {}
+
+        impl<$($life,)? T> fmt::Debug for $name<$($life,)? T> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                let (name, ptr) = (stringify!($name), self.read_access().ptr());
+                let name = stringify!($name);
+                let ptr = self.span.access(self.memory.resource(), false).ptr();
                 write!(f, "{name}([{}; {}] at {ptr:p} of {:?})", type_name::<T>(), self.len(), self.context())
             }
         }
@@ -269,9 +220,17 @@ macro_rules! writable {
                 (mid <= self.len()).then(|| self.split_at_mut(mid))
             }
 
+            /// Exclusive views of each `len` elements in turn, which streams can write in parallel,
+            /// leaving out a shorter rest. Panics if `len` is 0.
+            #[track_caller]
+            pub fn chunks_exact_mut(&mut self, len: usize) -> impl ExactSizeIterator<Item = HipViewMut<'_, T>> {
+                let memory: &BufferMemory = &self.memory;
+                self.span.chunks_exact(len).map(move |span| HipViewMut { memory, span })
+            }
+
             /// An exclusive view of the same bytes as `U`s, if their size and alignment allow.
             pub fn transmute_mut<U: DeviceRepr>(&mut self) -> Result<HipViewMut<'_, U>> {
-                Ok(HipViewMut { memory: &self.memory, span: self.span.transmute(&self.memory)? })
+                Ok(HipViewMut { memory: &self.memory, span: self.span.transmute(self.memory.resource())? })
             }
         }
 
@@ -279,7 +238,7 @@ macro_rules! writable {
         impl<$($life,)? T: DeviceRepr> DevicePtrMut<T> for $name<$($life,)? T> {
             #[inline]
             fn write_access(&mut self) -> Access<'_> {
-                self.span.access(&self.memory, true)
+                self.span.access(self.memory.resource(), true)
             }
         }
 
@@ -297,15 +256,22 @@ writable!(HipViewMut<'a>);
 writable!(HipSlice);
 writable!(HipUnifiedSlice);
 
+impl<'a, T> HipViewMut<'a, T> {
+    /// A shared view of the same elements, for as long as this one would have lasted.
+    pub fn into_view(self) -> HipView<'a, T> {
+        HipView { memory: self.memory, span: self.span }
+    }
+}
+
 impl<T: DeviceRepr> HipSlice<T> {
     #[inline]
-    pub(crate) fn new(memory: Memory, offset: usize, len: usize) -> Self {
+    pub(crate) fn new(memory: BufferMemory, offset: usize, len: usize) -> Self {
         Self { memory, span: Span::new(offset, len) }
     }
 
     /// The same buffer as `U`s. If their size or alignment does not allow it, the error has the buffer.
     pub fn transmute_into<U: DeviceRepr>(self) -> Result<HipSlice<U>, Refused<Self>> {
-        match self.span.transmute(&self.memory) {
+        match self.span.transmute(self.memory.resource()) {
             Ok(span) => Ok(HipSlice { memory: self.memory, span }),
             Err(error) => Err(Refused::new(error, self)),
         }

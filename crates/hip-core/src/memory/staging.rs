@@ -1,112 +1,48 @@
 //! Large copies of pageable memory, moved through pinned chunks by several threads.
 //!
-//! A runtime stages such a copy on one thread, at the speed of one core's `memcpy`.
+//! A runtime stages such a copy on one thread, at the speed of one core's `memcpy`. Here each worker
+//! has two chunks, and fills one while the device copies the other.
 
-use std::ffi::c_void;
+#![allow(unsafe_code)]
+
 use std::num::NonZero;
-use std::str::FromStr;
-use std::sync::Mutex;
-use std::sync::atomic::AtomicU8;
-use std::sync::atomic::Ordering::Relaxed;
-use std::{env, thread};
+use std::sync::LazyLock;
+use std::thread;
 
 use hip_sys::{hipEventDisableTiming, hipMemcpyKind, hipStream_t};
 
-use super::Resource;
+use crate::allocator::PinnedBlock;
+use crate::context::Staging;
 use crate::device::{Device, RawEvent};
-use crate::error::{HipError, Result};
-use crate::sync::{Shared, lock};
-use crate::{Access, HipContext, result};
+use crate::error::Result;
+use crate::result;
+use crate::stream::{Access, HipStream};
+use crate::sync::{Mutex, Rank, Shared};
 
-const VARIABLE: &str = "HIP_RS_STAGING";
 const CHUNK: usize = 2 << 20;
 const MAX_WORKERS: usize = 12;
 /// A worker earns its thread from this many bytes on.
 const BYTES_PER_WORKER: usize = 8 << 20;
+/// The fewest workers that beat the runtime's own copy.
+const FEWEST_FOR_UPLOAD: usize = 2;
+const FEWEST_FOR_DOWNLOAD: usize = 6;
 
-/// Which way a copy goes, as the fewest workers that beat the runtime's own copy.
 #[derive(Clone, Copy)]
 pub(super) enum Direction {
-    Upload = 2,
-    Download = 6,
+    Upload,
+    Download,
 }
 
-/// When copies of slices and `Vec`s go through pinned chunks, on several threads.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Staging {
-    /// Where it is faster: for large copies, on a device with memory of its own, given enough cores.
-    #[default]
-    Auto,
-    /// At every size.
-    Always,
-    /// Never: each copy is the runtime's own.
-    Never,
+/// The chunks of one copy, two for each worker.
+pub(super) struct StagedCopy {
+    device: &'static Device,
+    chunks: Vec<Chunk>,
 }
 
-impl FromStr for Staging {
-    type Err = HipError;
-
-    fn from_str(text: &str) -> Result<Self> {
-        match text.trim().to_ascii_lowercase().as_str() {
-            "" | "auto" => Ok(Self::Auto),
-            "always" => Ok(Self::Always),
-            "never" | "off" | "0" => Ok(Self::Never),
-            _ => Err(HipError::invalid(format!("{text:?} is not one of auto, always and never"))),
-        }
-    }
-}
-
-pub(crate) struct Stager {
-    setting: AtomicU8,
-    is_integrated: bool,
-    cores: usize,
-    /// Two for each worker at most. Whoever holds the lock uses them all.
-    chunks: Mutex<Vec<Chunk>>,
-}
-
-/// Pinned memory that is idle between copies.
 struct Chunk {
-    memory: Resource,
+    memory: PinnedBlock,
+    /// Follows the latest copy of the chunk.
     copied: RawEvent,
-}
-
-impl Stager {
-    pub(crate) fn new(is_integrated: bool) -> Result<Self> {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let setting = env::var(VARIABLE).unwrap_or_default().parse::<Staging>();
-        let setting = setting.map_err(|error| error.context(VARIABLE))?;
-        Ok(Self {
-            setting: AtomicU8::new(setting as u8),
-            is_integrated,
-            cores,
-            chunks: Mutex::default(),
-        })
-    }
-
-    pub(super) fn takes(&self, size: usize, direction: Direction) -> bool {
-        let setting = self.setting.load(Relaxed);
-        let is_faster = !self.is_integrated && self.workers(size) >= direction as usize;
-        setting == Staging::Always as u8 || setting == Staging::Auto as u8 && is_faster
-    }
-
-    fn workers(&self, size: usize) -> usize {
-        (size / BYTES_PER_WORKER).clamp(1, self.cores.min(MAX_WORKERS))
-    }
-
-    /// Retires the chunks, unless a copy is using them.
-    pub(crate) fn clear(&self) {
-        if let Ok(mut chunks) = self.chunks.try_lock() {
-            chunks.clear();
-        }
-    }
-}
-
-impl HipContext {
-    /// Chooses when large copies are staged. `HIP_RS_STAGING` gives the first setting.
-    pub fn set_staging(&self, staging: Staging) {
-        self.device.stager.setting.store(staging as u8, Relaxed);
-    }
 }
 
 /// One worker's view of a copy.
@@ -116,9 +52,134 @@ struct Worker<'a> {
     chunks: &'a [Chunk],
 }
 
+impl StagedCopy {
+    /// Gets the chunks for `size` bytes, if staging is needed or the setting asks for it, and if
+    /// memory can be pinned. The stream's device must be current.
+    pub(super) fn prepare(
+        stream: &HipStream,
+        size: usize,
+        direction: Direction,
+        is_needed: bool,
+    ) -> Option<Self> {
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+
+        let device = stream.device();
+        let workers = (size / BYTES_PER_WORKER).clamp(1, CORES.min(MAX_WORKERS));
+        let fewest = match direction {
+            Direction::Upload => FEWEST_FOR_UPLOAD,
+            Direction::Download => FEWEST_FOR_DOWNLOAD,
+        };
+        let is_wanted = match stream.context().state.staging.get() {
+            Staging::Auto => device.properties.0.integrated == 0 && workers >= fewest,
+            Staging::Always => true,
+            Staging::Never => false,
+        };
+        if !is_needed && !is_wanted {
+            return None;
+        }
+        device.destroy_dropped_handles();
+        let new_chunk = |_| {
+            let memory = stream.pinned_if_possible(CHUNK)?;
+            Some(Chunk {
+                memory,
+                copied: device.report(RawEvent::new(device, hipEventDisableTiming))?,
+            })
+        };
+        Some(Self { device, chunks: (0..2 * workers).map(new_chunk).collect::<Option<_>>()? })
+    }
+
+    /// All that the copy must declare, with the device's side first.
+    pub(super) fn accesses_with<'a>(&'a self, device_side: Access<'a>) -> Vec<Access<'a>> {
+        let chunks = self.chunks.iter().map(|chunk| Access::of_start(&chunk.memory, CHUNK, true));
+        [device_side].into_iter().chain(chunks).collect()
+    }
+
+    /// Must run within a submission on `stream` that declares the chunks and `dst`, which is as long
+    /// as `src`.
+    pub(super) fn upload(&self, src: &[u8], dst: Access<'_>, stream: hipStream_t) -> Result<()> {
+        let pieces = Mutex::new(Rank::Leaf, src.chunks(CHUNK).enumerate());
+        self.share_out(stream, |worker| {
+            for (round, (index, piece)) in std::iter::from_fn(|| pieces.lock().next()).enumerate() {
+                let slot = round % 2;
+                if round >= 2 {
+                    worker.wait(slot)?;
+                }
+                let to = dst.ptr().wrapping_byte_add(index * CHUNK).cast();
+                // SAFETY: the chunk is this worker's and idle, and the piece fits both it and `dst`.
+                unsafe {
+                    worker.bytes(slot).copy_from_nonoverlapping(piece.as_ptr(), piece.len());
+                    worker.enqueue(slot, to, worker.bytes(slot), piece.len(), Direction::Upload)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Must run within a submission on `stream` that declares the chunks and `src`, which is as long
+    /// as `dst`.
+    pub(super) fn download(
+        &self,
+        src: Access<'_>,
+        dst: &mut [u8],
+        stream: hipStream_t,
+    ) -> Result<()> {
+        let pieces = Mutex::new(Rank::Leaf, dst.chunks_mut(CHUNK).enumerate());
+        self.share_out(stream, |worker| {
+            let request = |slot| {
+                let Some((index, piece)) = pieces.lock().next() else { return Ok(None) };
+                let from = src.ptr().wrapping_byte_add(index * CHUNK).cast();
+                // SAFETY: the chunk is this worker's and idle, and the piece fits both it and `src`.
+                unsafe {
+                    worker.enqueue(slot, worker.bytes(slot), from, piece.len(), Direction::Download)
+                }
+                .map(|()| Some(piece))
+            };
+            let mut slot = 0;
+            let mut arriving = request(slot)?;
+            while let Some(piece) = arriving {
+                arriving = request(1 - slot)?;
+                worker.wait(slot)?;
+                // SAFETY: the chunk now holds this piece, and nothing else writes it.
+                unsafe {
+                    worker.bytes(slot).copy_to_nonoverlapping(piece.as_mut_ptr(), piece.len())
+                };
+                slot = 1 - slot;
+            }
+            Ok(())
+        })
+    }
+
+    /// Runs `work` on each worker, of which the calling thread is one.
+    fn share_out(
+        &self,
+        stream: hipStream_t,
+        work: impl Fn(Worker<'_>) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let device = self.device;
+        let stream = Shared(stream);
+        let run = |chunks| {
+            result::device::set(device.runtime, device.ordinal)?;
+            device.relaxed(|| work(Worker { device, stream, chunks }))
+        };
+        let (own, others) = self.chunks.split_at(2);
+        thread::scope(|scope| {
+            // A thread that cannot start leaves its share to the others.
+            let helpers: Vec<_> = (others.chunks(2))
+                .filter_map(|pair| thread::Builder::new().spawn_scoped(scope, || run(pair)).ok())
+                .collect();
+            let outcome = run(own);
+            let join = |helper: thread::ScopedJoinHandle<'_, _>| {
+                helper.join().expect("a staging thread panicked")
+            };
+            helpers.into_iter().map(join).fold(outcome, Result::and)
+        })
+    }
+}
+
 impl Worker<'_> {
-    fn bytes(&self, slot: usize) -> *mut c_void {
-        std::ptr::with_exposed_provenance_mut(self.chunks[slot].memory.host_address)
+    fn bytes(&self, slot: usize) -> *mut u8 {
+        self.chunks[slot].memory.host_ptr()
     }
 
     /// # Safety
@@ -127,16 +188,27 @@ impl Worker<'_> {
     unsafe fn enqueue(
         &self,
         slot: usize,
-        dst: *mut c_void,
-        src: *const c_void,
+        dst: *mut u8,
+        src: *const u8,
         size: usize,
-        kind: hipMemcpyKind,
+        direction: Direction,
     ) -> Result<()> {
-        let (runtime, stream) = (self.device.runtime, self.stream.get());
+        let runtime = self.device.runtime;
+        let kind = match direction {
+            Direction::Upload => hipMemcpyKind::hipMemcpyHostToDevice,
+            Direction::Download => hipMemcpyKind::hipMemcpyDeviceToHost,
+        };
         // SAFETY: the caller vouches for the sides, and the submission keeps the stream alive.
         unsafe {
-            result::memory::memcpy_async(runtime, dst, src, size, kind, stream)?;
-            result::event::record(runtime, self.chunks[slot].copied.handle(), stream)
+            result::memory::memcpy_async(
+                runtime,
+                dst.cast(),
+                src.cast(),
+                size,
+                kind,
+                self.stream.get(),
+            )?;
+            result::event::record(runtime, self.chunks[slot].copied.handle(), self.stream.get())
         }
     }
 
@@ -146,118 +218,5 @@ impl Worker<'_> {
         unsafe {
             result::event::synchronize(self.device.runtime, self.chunks[slot].copied.handle())
         }
-    }
-}
-
-impl Device {
-    /// Must run within a submission on `stream` that declares `dst`, which is as long as `src`.
-    pub(super) fn upload_staged(
-        &'static self,
-        src: &[u8],
-        dst: Access<'_>,
-        stream: hipStream_t,
-    ) -> Result<()> {
-        let pieces = Mutex::new(src.chunks(CHUNK).enumerate());
-        self.share_out(src.len(), stream, |worker| {
-            for (turn, (index, piece)) in std::iter::from_fn(|| lock(&pieces).next()).enumerate() {
-                let (slot, to) = (turn % 2, dst.ptr().wrapping_byte_add(index * CHUNK));
-                if turn >= 2 {
-                    worker.wait(slot)?;
-                }
-                // SAFETY: the chunk is this worker's and idle, and the piece fits both it and `dst`.
-                unsafe {
-                    worker.bytes(slot).copy_from_nonoverlapping(piece.as_ptr().cast(), piece.len());
-                    worker.enqueue(
-                        slot,
-                        to,
-                        worker.bytes(slot),
-                        piece.len(),
-                        hipMemcpyKind::hipMemcpyHostToDevice,
-                    )?;
-                }
-            }
-            Ok(())
-        })
-    }
-
-    /// Must run within a submission on `stream` that declares `src`, which is as long as `dst`.
-    pub(super) fn download_staged(
-        &'static self,
-        src: Access<'_>,
-        dst: &mut [u8],
-        stream: hipStream_t,
-    ) -> Result<()> {
-        let size = dst.len();
-        let pieces = Mutex::new(dst.chunks_mut(CHUNK).enumerate());
-        self.share_out(size, stream, |worker| {
-            let request = |slot| {
-                let Some((index, piece)) = lock(&pieces).next() else { return Ok(None) };
-                let (from, kind) = (
-                    src.ptr().wrapping_byte_add(index * CHUNK),
-                    hipMemcpyKind::hipMemcpyDeviceToHost,
-                );
-                // SAFETY: the chunk is this worker's and idle, and the piece fits both it and `src`.
-                unsafe { worker.enqueue(slot, worker.bytes(slot), from, piece.len(), kind) }
-                    .map(|()| Some(piece))
-            };
-            let (mut slot, mut arriving) = (0, request(0)?);
-            while let Some(piece) = arriving {
-                arriving = request(1 - slot)?;
-                worker.wait(slot)?;
-                // SAFETY: the chunk now holds this piece, and nothing else writes it.
-                unsafe {
-                    worker
-                        .bytes(slot)
-                        .copy_to_nonoverlapping(piece.as_mut_ptr().cast(), piece.len())
-                };
-                slot = 1 - slot;
-            }
-            Ok(())
-        })
-    }
-
-    /// Runs `work` on as many workers as `size` bytes deserve, and waits for the stream.
-    fn share_out(
-        &'static self,
-        size: usize,
-        stream: hipStream_t,
-        work: impl Fn(Worker<'_>) -> Result<()> + Sync,
-    ) -> Result<()> {
-        // SAFETY: the submission keeps the stream alive.
-        let drain = || unsafe { result::stream::synchronize(self.runtime, stream) };
-        // The chunks are not taken while earlier work, which may take any time, is still to run.
-        drain()?;
-        let workers = self.stager.workers(size);
-        let mut chunks = lock(&self.stager.chunks);
-        while chunks.len() < 2 * workers {
-            let copied = RawEvent::new(self, hipEventDisableTiming)?;
-            let ptr =
-                result::memory::malloc_host(self.runtime, CHUNK, hip_sys::hipHostMallocPortable)?;
-            chunks.push(Chunk {
-                memory: Resource::pinned(self, ptr, CHUNK, super::Disposal::Other)?,
-                copied,
-            });
-        }
-        let stream = Shared(stream);
-        let run = |chunks| {
-            result::device::set(self.runtime, self.ordinal)?;
-            work(Worker { device: self, stream, chunks })
-        };
-        let outcome = thread::scope(|scope| {
-            // A thread that cannot start leaves its share to the others.
-            let helpers: Vec<_> = (chunks[2..2 * workers].chunks(2))
-                .filter_map(|pair| thread::Builder::new().spawn_scoped(scope, || run(pair)).ok())
-                .collect();
-            let joined =
-                helpers.into_iter().map(|helper| helper.join().expect("a staging thread panicked"));
-            let own = run(&chunks[..2]);
-            joined.fold(own, Result::and)
-        });
-        // The chunks must be idle for the next copy. If that is in doubt, they are never used again.
-        outcome.and(drain().inspect_err(|_| {
-            if drain().is_err() {
-                std::mem::forget(std::mem::take(&mut *chunks));
-            }
-        }))
     }
 }

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::{DeviceRepr, TypedArg};
 use crate::error::Result;
-use crate::{Access, DeviceRepr, HipStream};
+use crate::stream::{Access, HipStream};
 
 pub(super) mod sealed {
-    use crate::Access;
+    use super::Access;
 
     pub trait Sealed {}
 
@@ -21,7 +22,7 @@ pub(super) mod sealed {
 
     pub trait Host<T> {
         fn source(&self) -> HostSide<'_, &[u8]>;
-        fn destination(&mut self) -> HostSide<'_, &mut [u8]>;
+        fn destination(&mut self) -> crate::error::Result<HostSide<'_, &mut [u8]>>;
     }
 }
 
@@ -57,7 +58,7 @@ pub trait DeviceSlice<T>: Sealed {
 }
 
 /// Device memory that can be read.
-pub trait DevicePtr<T>: DeviceSlice<T> {
+pub trait DevicePtr<T>: DeviceSlice<T> + TypedArg<T> {
     /// The address, and a read to declare to [`HipStream::submit`].
     fn read_access(&self) -> Access<'_>;
 
@@ -79,7 +80,8 @@ pub trait DevicePtrMut<T>: DevicePtr<T> {
     fn write_access(&mut self) -> Access<'_>;
 }
 
-/// The host's side of a copy: a slice, an array, a `Vec` or a [`PinnedHostSlice`](crate::PinnedHostSlice).
+/// The host's side of a copy: a slice, an array, a `Vec`, or a
+/// [`PinnedHostSlice`](crate::PinnedHostSlice) or a view of one.
 ///
 /// ```compile_fail,E0277
 /// struct Liar;
@@ -104,8 +106,8 @@ macro_rules! borrowed_host_slices {
                 HostSide::Borrowed(bytemuck::try_cast_slice(&self[..]).unwrap_or_default())
             }
 
-            fn destination(&mut self) -> HostSide<'_, &mut [u8]> {
-                HostSide::Borrowed(bytemuck::try_cast_slice_mut(&mut self[..]).unwrap_or_default())
+            fn destination(&mut self) -> Result<HostSide<'_, &mut [u8]>> {
+                Ok(HostSide::Borrowed(bytemuck::try_cast_slice_mut(&mut self[..]).unwrap_or_default()))
             }
         }
 

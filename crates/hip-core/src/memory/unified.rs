@@ -1,15 +1,20 @@
 //! Memory that both the host and the device address, and that moves between them.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 
 use hip_sys::{hipMemAttachGlobal, hipMemAttachHost, hipMemAttachSingle, hipMemoryAdvise};
 
-use super::host_access::host_methods;
-use super::slice::Span;
-use super::{Disposal, Memory, Resource, size_of_elements};
+use super::host_borrow::host_methods;
+use super::span::Span;
+use super::{BufferMemory, DevicePtr, DeviceRepr, size_of_elements};
+use crate::allocator::free_release;
+use crate::context::HipContext;
 use crate::error::{HipError, Result};
+use crate::resource::{Kind, Resource};
 use crate::result::memory;
-use crate::{DeviceRepr, HipContext, HipStream};
+use crate::stream::{Access, HipStream};
 
 /// Managed memory: a device buffer that the host can also borrow as a slice.
 ///
@@ -21,8 +26,9 @@ use crate::{DeviceRepr, HipContext, HipStream};
 /// assert_eq!(shared.as_slice()?, [6, 5]);
 /// # Ok::<(), hip_core::HipError>(())
 /// ```
+#[doc(alias = "UnifiedSlice", alias = "hipMallocManaged")]
 pub struct HipUnifiedSlice<T> {
-    pub(super) memory: Memory,
+    pub(super) memory: BufferMemory,
     pub(super) span: Span<T>,
 }
 
@@ -72,15 +78,20 @@ impl HipContext {
         let resource = if size == 0 {
             Resource::empty(device).visible_at(std::ptr::null_mut())
         } else {
-            device.make_room()?;
-            let ptr = device.obtain(size, |runtime| {
+            self.state.retired.make_room(size)?;
+            let ptr = self.state.allocator.obtain(size, |runtime| {
                 memory::malloc_managed(runtime, size, hipMemAttachGlobal)
             })?;
             // SAFETY: the host can write the new allocation, which has `size` bytes.
             unsafe { ptr.write_bytes(0, size) };
-            Resource::owning(device, ptr, size, Disposal::Other, ()).visible_at(ptr)
+            // SAFETY: the resource is the allocation's only owner, and its uses are done by then.
+            let disposal = self.state.retired.disposal(unsafe { free_release(ptr, size, ()) });
+            // Another device's graph may be the last to hold it.
+            Resource::memory(device, ptr, size, Kind::OtherMemory, disposal)
+                .visible_at(ptr)
+                .keeping(Arc::clone(self))
         };
-        let memory = Memory::new(resource, Some(&self.default_stream()));
+        let memory = BufferMemory::new(resource, &self.default_stream());
         Ok(HipUnifiedSlice { memory, span: Span::new(0, len) })
     }
 }
@@ -88,8 +99,14 @@ impl HipContext {
 impl<T: DeviceRepr> HipUnifiedSlice<T> {
     host_methods!();
 
-    /// Gives the runtime a hint.
+    fn whole_access(&self) -> Access<'_> {
+        self.read_access()
+    }
+
+    /// Gives the runtime a hint. AMD has no such hints on Windows, where this is
+    /// [`Unsupported`](crate::ErrorKind::Unsupported).
     pub fn advise(&self, advice: Advice) -> Result<()> {
+        self.context().platform().check_memory_hints()?;
         use hipMemoryAdvise as A;
         let own = Location::Device(self.ordinal());
         let (advice, location) = match advice {
@@ -100,18 +117,20 @@ impl<T: DeviceRepr> HipUnifiedSlice<T> {
             Advice::AccessedBy(place) => (A::hipMemAdviseSetAccessedBy, place),
             Advice::NotAccessedBy(place) => (A::hipMemAdviseUnsetAccessedBy, place),
         };
-        let (all, place) = (self.memory.access(false), self.number(location)?);
+        let (all, place) = (self.whole_access(), self.number(location)?);
         if all.size == 0 {
             return Ok(());
         }
         // SAFETY: the range is one live managed allocation.
-        unsafe { memory::advise(self.memory.device.bind()?, all.ptr(), all.size, advice, place) }
+        unsafe { memory::advise(self.context().device.bind()?, all.ptr(), all.size, advice, place) }
     }
 
-    /// Moves the memory ahead of its use, in `stream`'s order.
+    /// Moves the memory ahead of its use, in `stream`'s order. It is unsupported where
+    /// [`advise`](Self::advise) is.
     pub fn prefetch(&self, to: Location, stream: &HipStream) -> Result<()> {
+        self.context().platform().check_memory_hints()?;
         stream.refuse_capture("a prefetch", "do it before the replay")?;
-        let (all, place) = (self.memory.access(false), self.number(to)?);
+        let (all, place) = (self.whole_access(), self.number(to)?);
         if all.size == 0 {
             return Ok(());
         }
@@ -134,7 +153,8 @@ impl<T: DeviceRepr> HipUnifiedSlice<T> {
             Attachment::Host => hipMemAttachHost,
             Attachment::Single => hipMemAttachSingle,
         };
-        let (all, runtime) = (self.memory.access(true), stream.device().runtime);
+        let (all, runtime) =
+            (Access { writes: true, ..self.whole_access() }, stream.device().runtime);
         if all.size == 0 {
             return Ok(());
         }
@@ -146,7 +166,9 @@ impl<T: DeviceRepr> HipUnifiedSlice<T> {
     fn number(&self, location: Location) -> Result<i32> {
         match location {
             Location::Host => Ok(-1),
-            Location::Device(ordinal) if ordinal < self.memory.device.runtime.device_count()? => {
+            Location::Device(ordinal)
+                if ordinal < self.context().device.runtime.device_count()? =>
+            {
                 Ok(ordinal as i32)
             }
             Location::Device(ordinal) => {

@@ -3,12 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
+use hip_code_object::Signature;
 use hip_sys::{hipFuncAttribute, hipFunction_attribute as Attribute, hipFunction_t};
 
 use super::HipModule;
+use crate::context::HipContext;
 use crate::error::{HipError, Result};
+use crate::result;
+use crate::runtime::Runtime;
+use crate::stream::Access;
 use crate::sync::Shared;
-use crate::{Access, HipContext, Runtime, Signature, result};
 
 /// A kernel, ready to launch with `hip-launch`. It keeps its module loaded, and is cheap to clone.
 #[derive(Clone)]
@@ -89,7 +93,7 @@ impl HipFunction {
     /// It orders the launch against the module's variables, and lets a graph keep the module.
     #[inline]
     pub fn module_access(&self) -> Access<'_> {
-        self.module.memory.access(false)
+        Access::of_object(&self.module.resource, false)
     }
 
     /// The largest block that the kernel can run with, given its launch bounds and registers.

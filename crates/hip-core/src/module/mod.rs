@@ -1,23 +1,27 @@
 //! Code objects, and the modules that they become on a device.
 
+#![allow(unsafe_code)]
+
 mod function;
 mod hsaco;
 
 use std::collections::HashMap;
 use std::ffi::CString;
 use std::fmt;
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Once};
 
 pub use function::HipFunction;
 use hip_code_object::Image;
 use hip_sys::hipModule_t;
 pub use hsaco::Hsaco;
 
-use crate::device::Release;
+use crate::context::HipContext;
 use crate::error::{ErrorKind, HipError, Result};
-use crate::memory::{Disposal, Memory, Resource, size_of_elements};
-use crate::sync::{Shared, lock};
-use crate::{DeviceRepr, HipContext, HipSlice, HipStream, result};
+use crate::memory::{BufferMemory, DeviceRepr, HipSlice, size_of_elements};
+use crate::resource::{Kind, Release, Resource};
+use crate::result;
+use crate::stream::HipStream;
+use crate::sync::{Mutex, Rank, Shared};
 
 /// AMD's runtime reads this many bytes of an image, whatever its size.
 const PADDING: usize = 4096;
@@ -29,7 +33,8 @@ pub struct HipModule {
     handle: Shared<hipModule_t>,
     image: Image,
     code: Hsaco,
-    memory: Memory,
+    /// Each launch reads this. Its variables are ranges of it, by their addresses.
+    resource: Arc<Resource>,
     functions: Mutex<HashMap<String, Arc<function::Entry>>>,
     tracking: Once,
     context: Arc<HipContext>,
@@ -46,10 +51,10 @@ impl HipContext {
         // Whole words align the image, and the zeros end it if it is text.
         let mut words = vec![0u64; (image.bytes().len() + PADDING).div_ceil(8)];
         bytemuck::cast_slice_mut(&mut words)[..image.bytes().len()].copy_from_slice(image.bytes());
+        self.state.retired.make_room(image.bytes().len())?;
         // SAFETY: the image is whole and padded, its maker vouched for it, and it is kept until unloaded.
-        let handle = Shared(unsafe {
-            result::module::load_data(self.device.make_room()?, words.as_ptr().cast())
-        }?);
+        let load = || unsafe { result::module::load_data(self.runtime(), words.as_ptr().cast()) };
+        let handle = Shared(self.retry_out_of_memory(load)?);
         let unload = Release::stalling(image.bytes().len(), move |runtime| {
             let words = std::mem::ManuallyDrop::new(words);
             // SAFETY: the resource is the module's only owner, and its launches are done by then.
@@ -57,20 +62,12 @@ impl HipContext {
             drop(std::mem::ManuallyDrop::into_inner(words));
             Ok(())
         });
-        // The variables' addresses serve as offsets into it.
-        let resource = Resource::new(
-            self.device,
-            std::ptr::null_mut(),
-            usize::MAX,
-            Disposal::Module,
-            Some(unload),
-        );
         Ok(Arc::new(HipModule {
             handle,
             image,
             code,
-            memory: Memory::new(resource, None),
-            functions: Mutex::default(),
+            resource: Resource::object(self.state.retired, Kind::Module, unload),
+            functions: Mutex::new(Rank::Leaf, HashMap::new()),
             tracking: Once::new(),
             context: Arc::clone(self),
         }))
@@ -97,12 +94,12 @@ impl HipModule {
     /// Finds a kernel by its `extern "C"` name, its mangled name, or a name expression that it was
     /// compiled with. Asking again is cheap.
     pub fn load_function(self: &Arc<Self>, name: &str) -> Result<HipFunction> {
-        let known = lock(&self.functions).get(name).cloned();
+        let known = self.functions.lock().get(name).cloned();
         let entry = match known {
             Some(entry) => entry,
             None => {
                 let entry = Arc::new(self.look_up(name)?);
-                Arc::clone(lock(&self.functions).entry(name.to_owned()).or_insert(entry))
+                Arc::clone(self.functions.lock().entry(name.to_owned()).or_insert(entry))
             }
         };
         Ok(HipFunction::new(entry, Arc::clone(self)))
@@ -164,8 +161,8 @@ impl HipModule {
                 "`{name}` has {size} bytes, which are no aligned array of {element}"
             )));
         }
-        self.tracking.call_once(|| self.memory.uses.wake(|| device.timelines()));
-        let memory = Memory::new(Arc::clone(self.memory.shared()), Some(stream));
+        self.tracking.call_once(|| self.resource.uses.wake(|| device.timelines()));
+        let memory = BufferMemory::new(Arc::clone(&self.resource), stream);
         Ok(HipSlice::new(memory, ptr.expose_provenance(), size / size_of::<T>()))
     }
 }

@@ -1,43 +1,42 @@
 //! Orders work across streams. This module makes no FFI call, so it is tested as a model.
 //!
-//! Each stream has a [`Timeline`] that counts its submissions. Each allocation has [`Uses`], a short
-//! list of `(byte range, timeline, count, read or write)`. A submission waits for the conflicting
-//! entries of other timelines that it has not waited past, and then adds its own.
+//! # The idea
 //!
-//! Invariants:
-//! - An entry goes only when it is known complete, or when a later use that is ordered after it
-//!   covers it.
-//! - A submission's entries are added before its work is enqueued, so that no failure or panic leaves
-//!   work untracked. A conflicting submission waits until then. Only graphs and variables, which are
-//!   written through shared references, can bring two to conflict both ways; the newer stream's then
-//!   starts again.
+//! Each stream has a [`Timeline`] that counts its submissions. Each resource has [`Uses`], which
+//! says for each stream which bytes it read or wrote, and at what count. A submission makes its
+//! stream wait for the conflicting uses of other streams, and then marks its own. With one stream
+//! nothing conflicts, so no event is ever made.
 //!
-//! Lock order: `turn`s by rising id (the second only to see it free), one use list, one `ring`.
+//! # An example
+//!
+//! 1. Stream A fills `x`, as its 7th submission. `x` now says: A wrote `0..n` at 7.
+//! 2. Stream B copies `x` to `y`, as its 3rd. It finds A's write, records an event on A, and waits
+//!    for that. `x` adds: B read `0..n` at 3.
+//! 3. B reads `x` again. It remembers having waited past A's 7th, and only moves its mark to 4.
+//! 4. A overwrites `x`. It waits for B's 4th, and its mark replaces all the others.
+//!
+//! # Invariants
+//!
+//! - A mark goes only when it is known complete, or when a write that is ordered after it covers it.
+//! - A submission's marks are made before its work is enqueued, so that no failure or panic leaves
+//!   work untracked. Until then they are *pending*, and no event can stand for them.
+//! - Nobody waits for a pending mark while holding a stream's turn: see [`submission`].
+//! - A graph's uses are marked once and then stand, so a replay does not pay for each: see [`replay`].
 
+mod ranges;
+mod replay;
+mod submission;
 #[cfg(test)]
 mod tests;
 mod timeline;
 mod uses;
 
+pub(crate) use replay::{Footprint, Replays};
+pub(crate) use submission::submit_together;
 pub(crate) use timeline::{Point, Timeline};
-pub(crate) use uses::{Claim, Uses};
+pub(crate) use uses::{EVERYTHING, Use, Uses};
 
-/// What the two modules above are built on. The tests build them again on loom's types.
-mod primitives {
-    pub(super) use std::sync::Mutex;
-    pub(super) use std::sync::atomic::{AtomicBool, AtomicU64};
-
-    pub(super) use crate::sync::lock;
-
-    /// A launch takes one of these for each buffer, almost always for nanoseconds. Unlocking it is a
-    /// plain store, where a sleeping mutex needs a second atomic exchange.
-    pub(super) type ListMutex<T> = spin::mutex::SpinMutex<T, spin::relax::Yield>;
-
-    #[inline]
-    pub(super) fn lock_list<T>(list: &ListMutex<T>) -> spin::mutex::SpinMutexGuard<'_, T> {
-        list.lock()
-    }
-}
+use crate::sync::primitives;
 
 /// The calls that ordering needs of one stream.
 pub(crate) trait Driver {

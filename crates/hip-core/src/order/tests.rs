@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use super::{Claim, Driver, Timeline, Uses};
+use super::ranges::MAX_RANGES;
+use super::{Driver, Footprint, Replays, Timeline, Use, Uses, submit_together};
 
 const STREAMS: usize = 4;
 
@@ -117,17 +118,42 @@ impl Bench {
     }
 
     fn submit(&self, stream: usize, touched: &[Touch], record: bool) {
-        let claims = touched.iter().map(|(buffer, range, writes)| Claim {
+        let uses = touched.iter().map(|(buffer, range, writes)| Use {
             uses: &self.buffers[*buffer],
             range: range.clone(),
             writes: *writes,
         });
         let timeline = &self.streams[stream];
-        let _ = timeline.submit(claims, record, || timeline.driver().enqueue(touched));
+        let _ = timeline.submit(uses, record, || timeline.driver().enqueue(touched));
     }
 
     fn clock(&self, stream: usize) -> Clock {
         self.model.lock().unwrap().streams[stream]
+    }
+}
+
+struct ModelGraph {
+    touched: Vec<Touch>,
+    replays: Replays<Stream>,
+    own_uses: Uses<Stream>,
+}
+
+impl ModelGraph {
+    fn new(touched: Vec<Touch>) -> Self {
+        let mut footprints: [Footprint; 3] = Default::default();
+        touched.iter().for_each(|(buffer, range, writes)| footprints[*buffer].add(range, *writes));
+        Self { touched, replays: Replays::new(footprints), own_uses: Uses::new() }
+    }
+
+    fn itself(&self) -> Use<'_, Stream> {
+        Use { uses: &self.own_uses, range: 0..1, writes: true }
+    }
+
+    fn replay(&self, bench: &Bench, stream: usize) {
+        let timeline = &bench.streams[stream];
+        let enqueue = || timeline.driver().enqueue(&self.touched);
+        let _ =
+            self.replays.submit(timeline, &self.itself(), |index| &bench.buffers[index], enqueue);
     }
 }
 
@@ -137,21 +163,25 @@ fn random_program_is_sequential(seed: u64, drops_waits: bool) -> bool {
     let bench = Bench::new(Model { drops_waits, failing_call, ..Model::default() });
     // Some programs make many narrow uses, which fill the lists and the rings.
     let (steps, widest, buffers) = if seed.is_multiple_of(50) { (300, 3, 1) } else { (30, 200, 3) };
+    let touches = |random: &mut fastrand::Rng| -> Vec<Touch> {
+        let count = random.usize(1..=3);
+        let touch = |_| {
+            let start = random.usize(..256);
+            (random.usize(..buffers), start..start + random.usize(..widest), random.bool())
+        };
+        (0..count).map(touch).collect()
+    };
+    let mut graphs = [(); 3].map(|()| ModelGraph::new(touches(&mut random)));
     for _ in 0..steps {
         let [stream, other] = [(); 2].map(|()| random.usize(..STREAMS));
         let point = bench.streams[other].now();
-        match random.u8(..if steps > 100 { 200 } else { 20 }) {
+        match random.u8(..if steps > 100 { 200 } else { 30 }) {
             0 => drop(point.wait()),
             1 => drop(point.poll()),
             2 => drop(bench.streams[stream].follow(&point)),
-            _ => {
-                let touch = |_| {
-                    let start = random.usize(..256);
-                    (random.usize(..buffers), start..start + random.usize(..widest), random.bool())
-                };
-                let touched: Vec<_> = (0..=other % 3).map(touch).collect();
-                bench.submit(stream, &touched, random.u8(..8) == 0);
-            }
+            3 => graphs[other % 3] = ModelGraph::new(touches(&mut random)),
+            4..12 => graphs[other % 3].replay(&bench, stream),
+            _ => bench.submit(stream, &touches(&mut random), random.u8(..8) == 0),
         }
     }
     bench.model.lock().unwrap().is_sequential()
@@ -199,18 +229,78 @@ fn a_consumer_does_not_wait_for_its_producers_next_item() {
 }
 
 #[test]
-fn a_list_stays_short_under_ever_new_ranges() {
+fn a_list_stays_bounded_under_ever_new_ranges() {
     let bench = Bench::new(Model::default());
-    (0..1000).for_each(|row| bench.submit(0, &[(0, row * 2..row * 2 + 1, row % 3 == 0)], false));
-    assert!(bench.buffers[0].len() <= 33);
+    let touch = |row: usize| {
+        let one = Use { uses: &bench.buffers[0], range: row * 2..row * 2 + 1, writes: true };
+        let uses = [()].iter().map(|()| Use { range: one.range.clone(), ..one });
+        bench.streams[0].submit(uses, false, || Ok(())).unwrap();
+    };
+    for row in 0..1000 {
+        touch(row);
+        bench.streams[0].now().note_complete();
+    }
+    assert!(bench.buffers[0].range_count() <= 33);
+    (1000..8 * MAX_RANGES).for_each(touch);
+    assert!(bench.buffers[0].range_count() <= 2 * MAX_RANGES + 4);
+}
+
+#[test]
+fn the_stated_number_of_pages_stays_apart() {
+    let bench = Bench::new(Model::default());
+    let page = |index: usize| [(0, index * 8..index * 8 + 8, true)];
+    let mut footprint = Footprint::default();
+    for index in 0..MAX_RANGES {
+        bench.submit(0, &page(2 * index), false);
+        footprint.add(&page(2 * index)[0].1, true);
+    }
+    let replays = Replays::new([footprint]);
+    let itself = Use { uses: &bench.buffers[1], range: 0..1, writes: true };
+    replays.submit(&bench.streams[0], &itself, |_| &bench.buffers[0], || Ok(())).unwrap();
+    (0..MAX_RANGES).for_each(|index| bench.submit(1, &page(2 * index + 1), false));
+    assert_eq!(bench.model.lock().unwrap().calls, 0);
+}
+
+#[test]
+fn a_replay_marks_only_what_has_changed() {
+    let bench = Bench::new(Model::default());
+    let graph = ModelGraph::new(vec![(0, 0..8, false), (1, 0..8, false), (2, 0..8, true)]);
+    let marked = || {
+        let marked = Mutex::new(Vec::new());
+        let uses_of = |index| {
+            marked.lock().unwrap().push(index);
+            &bench.buffers[index]
+        };
+        graph.replays.submit(&bench.streams[0], &graph.itself(), uses_of, || Ok(())).unwrap();
+        marked.into_inner().unwrap()
+    };
+    assert_eq!((marked(), marked()), (vec![0, 1, 2], vec![]));
+    bench.submit(1, &[(0, 0..8, false), (1, 0..8, true)], false);
+    assert_eq!((marked(), marked()), (vec![1], vec![]));
+}
+
+#[test]
+fn a_joint_submission_orders_each_stream_and_refuses_a_conflict_within_it() {
+    let bench = Bench::new(Model::default());
+    bench.submit(2, &[(0, 0..8, true), (1, 0..8, true)], false);
+    let together = |second_buffer: usize| {
+        let parts = [(0, 0), (1, second_buffer)];
+        let uses = parts.iter().map(|&(stream, buffer)| {
+            (stream, Use { uses: &bench.buffers[buffer], range: 0..8, writes: true })
+        });
+        submit_together(&[&bench.streams[0], &bench.streams[1]], uses, || (), || Ok(()))
+    };
+    assert_eq!(together(1), Ok(()));
+    assert_eq!((bench.clock(0)[2], bench.clock(1)[2]), (1, 1));
+    assert_eq!(together(0), Err(()));
 }
 
 #[test]
 fn work_that_panics_is_still_tracked() {
     let bench = Bench::new(Model::default());
-    let claim = || Claim { uses: &bench.buffers[0], range: 0..8, writes: true };
+    let one_use = || Use { uses: &bench.buffers[0], range: 0..8, writes: true };
     let submit = std::panic::AssertUnwindSafe(|| {
-        bench.streams[0].submit([()].iter().map(|()| claim()), false, || -> Result<(), ()> {
+        bench.streams[0].submit([()].iter().map(|()| one_use()), false, || -> Result<(), ()> {
             bench.streams[0].driver().enqueue(&[(0, 0..8, true)])?;
             panic!("after enqueueing");
         })
@@ -220,67 +310,132 @@ fn work_that_panics_is_still_tracked() {
     assert_eq!(bench.clock(1)[0], 1);
 }
 
-/// The same two modules on loom's locks and atomics, under every interleaving.
+/// The same modules on loom's locks and atomics, under every interleaving.
 #[allow(dead_code, clippy::duplicate_mod)]
 #[path = "."]
 mod interleaved {
+    mod ranges;
+    mod replay;
+    mod submission;
     mod timeline;
     mod uses;
 
-    mod primitives {
-        pub(super) use self::lock as lock_list;
-        pub(super) use loom::sync::atomic::{AtomicBool, AtomicU64};
-        pub(super) use loom::sync::{Mutex, Mutex as ListMutex};
+    use super::{Arc, Driver, Model, Mutex, Stream, Touch};
+    use crate::sync::modelled as primitives;
 
-        pub(super) fn lock<T>(mutex: &Mutex<T>) -> loom::sync::MutexGuard<'_, T> {
-            mutex.lock().unwrap()
+    struct Bench {
+        model: Arc<Mutex<Model>>,
+        streams: [Arc<timeline::Timeline<Stream>>; 3],
+        /// The last is the graph's own list.
+        buffers: [uses::Uses<Stream>; 3],
+        /// It reads buffer 0 and writes buffer 1.
+        graph: replay::Replays<Stream>,
+    }
+
+    const GRAPH: &[Touch] = &[(0, 0..8, false), (1, 0..8, true)];
+
+    impl Bench {
+        fn submit(&self, stream: usize, touched: &[Touch], within: impl FnOnce()) {
+            let uses = touched.iter().map(|(buffer, range, writes)| uses::Use {
+                uses: &self.buffers[*buffer],
+                range: range.clone(),
+                writes: *writes,
+            });
+            let stream = &self.streams[stream];
+            let work = || {
+                within();
+                stream.driver().enqueue(touched)
+            };
+            stream.submit(uses, false, work).unwrap();
+        }
+
+        fn replay(&self, stream: usize) {
+            let itself = uses::Use { uses: &self.buffers[2], range: 0..1, writes: true };
+            let stream = &self.streams[stream];
+            let enqueue = || stream.driver().enqueue(GRAPH);
+            self.graph.submit(stream, &itself, |index| &self.buffers[index], enqueue).unwrap();
         }
     }
 
-    use super::{Arc, Driver, Model, Mutex, Stream, Touch};
-
-    /// Runs each list of `(stream, touches)` on a thread of its own.
-    fn check(threads: &'static [&'static [(usize, &'static [Touch])]]) {
+    /// Runs `first`, then each of `threads` on a thread of its own, and then `last`.
+    fn check(first: fn(&Bench), threads: [fn(&Bench); 2], last: fn(&Model)) {
         let mut builder = loom::model::Builder::new();
         builder.preemption_bound = Some(3);
         builder.check(move || {
             let model = Arc::new(Mutex::new(Model::default()));
-            let streams =
-                [0, 1, 2].map(|index| timeline::Timeline::new(Stream(index, model.clone())));
-            let shared = Arc::new((streams, [uses::Uses::new(), uses::Uses::new()]));
-            let spawn = |steps: &'static &[(usize, &[Touch])]| {
-                let shared = shared.clone();
-                loom::thread::spawn(move || {
-                    for (stream, touched) in *steps {
-                        let claims = touched.iter().map(|(buffer, range, writes)| uses::Claim {
-                            uses: &shared.1[*buffer],
-                            range: range.clone(),
-                            writes: *writes,
-                        });
-                        let stream = &shared.0[*stream];
-                        stream.submit(claims, false, || stream.driver().enqueue(touched)).unwrap();
-                    }
-                })
+            let footprint = |(_, range, writes): &Touch| {
+                let mut footprint = replay::Footprint::default();
+                footprint.add(range, *writes);
+                footprint
             };
-            let running: Vec<_> = threads.iter().map(spawn).collect();
-            running.into_iter().for_each(|thread| thread.join().unwrap());
-            assert!(model.lock().unwrap().is_sequential());
+            let bench = Arc::new(Bench {
+                streams: [0, 1, 2]
+                    .map(|index| timeline::Timeline::new(Stream(index, model.clone()))),
+                buffers: [(); 3].map(|()| uses::Uses::new()),
+                graph: replay::Replays::new(GRAPH.iter().map(footprint)),
+                model,
+            });
+            first(&bench);
+            let other = Arc::clone(&bench);
+            let running = loom::thread::spawn(move || threads[0](&other));
+            threads[1](&bench);
+            running.join().unwrap();
+            let model = bench.model.lock().unwrap();
+            assert!(model.is_sequential());
+            last(&model);
         });
     }
 
     #[test]
-    fn crossed_claims_neither_race_nor_deadlock() {
-        check(&[
-            &[(0, &[(0, 0..8, true), (1, 0..8, false)])],
-            &[(1, &[(1, 0..8, true), (0, 0..8, false)])],
-        ]);
+    fn crossed_uses_neither_race_nor_deadlock() {
+        let one = |bench: &Bench| bench.submit(0, &[(0, 0..8, true), (1, 0..8, false)], || ());
+        let other = |bench: &Bench| bench.submit(1, &[(1, 0..8, true), (0, 0..8, false)], || ());
+        check(|_| (), [one, other], |_| ());
     }
 
     #[test]
     fn two_threads_share_a_stream_and_then_read_its_results() {
-        check(&[
-            &[(0, &[(0, 0..8, true)]), (1, &[(1, 0..8, false)])],
-            &[(0, &[(1, 0..8, true)]), (2, &[(0, 0..8, false)])],
-        ]);
+        let one = |bench: &Bench| {
+            bench.submit(0, &[(0, 0..8, true)], || ());
+            bench.submit(1, &[(1, 0..8, false)], || ());
+        };
+        let other = |bench: &Bench| {
+            bench.submit(0, &[(1, 0..8, true)], || ());
+            bench.submit(2, &[(0, 0..8, false)], || ());
+        };
+        check(|_| (), [one, other], |_| ());
+    }
+
+    #[test]
+    fn a_standing_use_is_seen_by_work_that_races_a_replay() {
+        let other = |bench: &Bench| bench.submit(1, &[(1, 0..8, false), (0, 0..8, true)], || ());
+        check(|bench| bench.replay(0), [|bench| bench.replay(2), other], |_| ());
+    }
+
+    #[test]
+    fn a_writer_that_had_to_wait_goes_before_the_next_reader() {
+        use std::sync::atomic::Ordering::{Acquire, Release};
+
+        loom::lazy_static! {
+            static ref IS_READING: primitives::AtomicBool = primitives::AtomicBool::new(false);
+        }
+        let reader = |bench: &Bench| {
+            bench.submit(0, &[(0, 0..8, false)], || {
+                IS_READING.store(true, Release);
+                primitives::wait_until(|| bench.buffers[0].has_reservation());
+            });
+            bench.submit(0, &[(0, 0..8, false)], || ());
+        };
+        let writer = |bench: &Bench| {
+            primitives::wait_until(|| IS_READING.load(Acquire));
+            bench.submit(1, &[(0, 0..8, true)], || ());
+        };
+        check(
+            |_| (),
+            [reader, writer],
+            |model| {
+                assert!(model.operations.iter().map(|operation| operation.stream).eq([0, 1, 0]));
+            },
+        );
     }
 }

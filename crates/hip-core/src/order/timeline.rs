@@ -5,35 +5,43 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use super::Driver;
-use super::primitives::{AtomicU64, Mutex, lock, lock_list};
-use super::uses::Claim;
+use super::primitives::{AtomicU64, Mutex, MutexGuard, wait_until};
+use crate::sync::Rank;
 
 /// How many events a stream keeps.
-const RING: usize = 16;
+const RING_LEN: usize = 16;
 /// How many other streams a stream remembers having waited for.
-const REMEMBERED: usize = 32;
+const REMEMBERED_STREAMS: usize = 32;
 /// For how many submissions a stream records ahead, once another has needed its results.
 const RECORD_AHEAD: u64 = 8;
 
 pub(crate) struct Timeline<D: Driver> {
     /// Unique for the life of the process.
     id: u64,
-    /// Held across a submission's waits, marks and enqueueing.
-    turn: Mutex<WaitedPast>,
+    /// Held across a submission's waits, marks and enqueueing. The latest wait comes first.
+    turn: Mutex<VecDeque<WaitedPast>>,
+    /// How many submissions have been enqueued.
     submitted: AtomicU64,
+    /// How many are known to be done.
     completed: AtomicU64,
     /// Submissions up to this count are each followed by an event.
     record_until: AtomicU64,
-    ring: Mutex<VecDeque<Mark<D>>>,
+    /// The oldest comes first.
+    ring: Mutex<VecDeque<Recorded<D>>>,
     driver: D,
 }
 
 /// An event, and the count of submissions that it comes after.
-type Mark<D> = (u64, Arc<<D as Driver>::Event>);
+struct Recorded<D: Driver> {
+    after: u64,
+    event: Arc<D::Event>,
+}
 
-/// The highest count of each other timeline that this one has waited for.
-#[derive(Default)]
-struct WaitedPast(VecDeque<(u64, u64)>);
+/// The highest count of another timeline that this one has waited for.
+struct WaitedPast {
+    timeline: u64,
+    count: u64,
+}
 
 /// The moment when a timeline's first `count` submissions are done.
 pub(crate) struct Point<D: Driver> {
@@ -41,14 +49,12 @@ pub(crate) struct Point<D: Driver> {
     pub(super) count: u64,
 }
 
-/// Counts a submission as enqueued, even if its work fails or panics half way.
-struct Enqueued<'a>(&'a AtomicU64, u64);
-
-impl Drop for Enqueued<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        self.0.store(self.1, Release);
-    }
+/// One submission's hold on its stream. The drop counts it as enqueued, even if its work failed or
+/// panicked half way.
+pub(super) struct Turn<'a, D: Driver> {
+    pub(super) timeline: &'a Arc<Timeline<D>>,
+    pub(super) count: u64,
+    waited: MutexGuard<'a, VecDeque<WaitedPast>>,
 }
 
 impl<D: Driver> Timeline<D> {
@@ -56,13 +62,18 @@ impl<D: Driver> Timeline<D> {
         static NEXT_ID: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
         Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Relaxed),
-            turn: Mutex::new(WaitedPast::default()),
+            turn: Mutex::new(Rank::Turn, VecDeque::new()),
             submitted: AtomicU64::new(0),
             completed: AtomicU64::new(0),
             record_until: AtomicU64::new(0),
-            ring: Mutex::new(VecDeque::new()),
+            ring: Mutex::new(Rank::Ring, VecDeque::new()),
             driver,
         })
+    }
+
+    #[inline]
+    pub(crate) fn id(&self) -> u64 {
+        self.id
     }
 
     #[inline]
@@ -75,150 +86,120 @@ impl<D: Driver> Timeline<D> {
         Point { timeline: Arc::clone(self), count: self.submitted.load(Acquire) }
     }
 
-    /// Orders the stream after every use that conflicts with `claims`, and runs `work` to enqueue.
-    /// With `record`, an event follows at once, so that a later waiter waits for nothing more.
     #[inline]
-    pub(crate) fn submit<'a, T>(
-        self: &Arc<Self>,
-        claims: impl Iterator<Item = Claim<'a, D>> + Clone,
-        record: bool,
-        work: impl FnOnce() -> Result<T, D::Error>,
-    ) -> Result<T, D::Error>
-    where
-        D: 'a,
-    {
-        let (_turn, enqueued) = loop {
-            let mut turn = lock(&self.turn);
-            let enqueued = Enqueued(&self.submitted, self.submitted.load(Relaxed) + 1);
-            let Some(rival) = self.stake(&mut turn, claims.clone(), enqueued.1)? else {
-                break (turn, enqueued);
-            };
-            // What has been marked so far counts as a submission with no work in it.
-            drop((enqueued, turn));
-            rival.await_turn();
-        };
-        let count = enqueued.1;
-        let value = work()?;
-        drop(enqueued);
-        if (record || count <= self.record_until.load(Relaxed))
-            && let Err(error) = self.event_after(count)
-        {
-            self.driver.report(error);
-        }
-        Ok(value)
+    pub(super) fn completed(&self) -> u64 {
+        self.completed.load(Acquire)
     }
 
-    /// Waits for each claim's conflicts and marks it. Stops at a timeline that this one must give way to.
+    /// Whether all that has been enqueued is known to be done.
+    pub(crate) fn is_known_idle(&self) -> bool {
+        self.completed() >= self.submitted.load(Acquire)
+    }
+
     #[inline]
-    fn stake<'a>(
-        self: &Arc<Self>,
-        waited: &mut WaitedPast,
-        claims: impl Iterator<Item = Claim<'a, D>>,
-        count: u64,
-    ) -> Result<Option<Arc<Self>>, D::Error>
-    where
-        D: 'a,
-    {
-        for claim in claims {
-            if claim.range.is_empty() || claim.uses.is_dormant() {
-                continue;
-            }
-            let is_marked = lock_list(&claim.uses.list).renew(&claim, self, count);
-            if !is_marked && let Some(rival) = self.stake_among_others(waited, &claim, count)? {
-                return Ok(Some(rival));
-            }
-        }
-        Ok(None)
-    }
-
-    #[inline(never)]
-    fn stake_among_others(
-        self: &Arc<Self>,
-        waited: &mut WaitedPast,
-        claim: &Claim<'_, D>,
-        count: u64,
-    ) -> Result<Option<Arc<Self>>, D::Error> {
-        loop {
-            let mut list = lock_list(&claim.uses.list);
-            let conflicts =
-                || list.conflicts(&claim.range, claim.writes).filter(|point| !point.is_on(self));
-            let Some(pending) = conflicts().find(|point| !point.is_enqueued()) else {
-                conflicts().try_for_each(|point| self.wait_past(waited, point))?;
-                list.add(claim, self, count);
-                return Ok(None);
-            };
-            let rival = Arc::clone(&pending.timeline);
-            drop(list);
-            if rival.id < self.id {
-                return Ok(Some(rival));
-            }
-            rival.await_turn();
-        }
-    }
-
-    /// Makes later work on this stream wait for `point`.
-    pub(crate) fn follow(self: &Arc<Self>, point: &Point<D>) -> Result<(), D::Error> {
-        let mut turn = lock(&self.turn);
-        if !point.is_on(self) {
-            self.wait_past(&mut turn, point)?;
-            // Whoever waits for this stream from now on waits for `point` too.
-            self.submitted.fetch_add(1, AcqRel);
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn wait_past(&self, waited: &mut WaitedPast, point: &Point<D>) -> Result<(), D::Error> {
-        let other = &point.timeline;
-        if waited.0.iter().any(|&(id, count)| id == other.id && count >= point.count) {
-            return Ok(());
-        }
-        let Some((reached, event)) = other.event_after(point.count)? else {
-            return Ok(());
-        };
-        other.record_until.fetch_max(other.submitted.load(Relaxed) + RECORD_AHEAD, Relaxed);
-        self.driver.wait(&event)?;
-        waited.0.retain(|&(id, _)| id != other.id);
-        waited.0.truncate(REMEMBERED - 1);
-        waited.0.push_front((other.id, reached));
-        Ok(())
-    }
-
-    /// The earliest event that comes after `count` enqueued submissions, unless those are known done.
-    #[inline(never)]
-    fn event_after(&self, count: u64) -> Result<Option<Mark<D>>, D::Error> {
-        let mut ring = lock(&self.ring);
-        let completed = self.completed.load(Acquire);
-        if completed >= count {
-            return Ok(None);
-        }
-        if let Some(mark) = ring.iter().find(|(reached, _)| *reached >= count) {
-            return Ok(Some(mark.clone()));
-        }
-        let is_spare = ring.len() == RING || ring.front().is_some_and(|mark| mark.0 <= completed);
-        let spare = is_spare.then(|| ring.pop_front()).flatten();
-        // An event that another thread still holds must keep its meaning.
-        let event = match spare.filter(|(_, event)| Arc::strong_count(event) == 1) {
-            Some((_, event)) => event,
-            None => Arc::new(self.driver.new_event()?),
-        };
-        // Read first: what is enqueued during the record may land behind it.
-        let reached = self.submitted.load(Acquire);
-        self.driver.record(&event)?;
-        ring.push_back((reached, Arc::clone(&event)));
-        Ok(Some((reached, event)))
+    pub(super) fn take_turn(self: &Arc<Self>) -> Turn<'_, D> {
+        let waited = self.turn.lock();
+        Turn { timeline: self, count: self.submitted.load(Relaxed) + 1, waited }
     }
 
     /// Returns once the submission under way, if any, is enqueued.
     pub(super) fn await_turn(&self) {
-        drop(lock(&self.turn));
+        drop(self.turn.lock());
+    }
+
+    /// Makes later work on this stream wait for `point`, which must be enqueued. Whoever waits for
+    /// this stream from now on waits for `point` too.
+    pub(crate) fn follow(self: &Arc<Self>, point: &Point<D>) -> Result<(), D::Error> {
+        if point.is_on(self) { Ok(()) } else { self.take_turn().wait_past(point) }
+    }
+
+    /// Whether this stream is known to have waited for all of `other`'s work so far.
+    pub(crate) fn has_waited_for(&self, other: &Self) -> bool {
+        let end = other.submitted.load(Acquire);
+        self.turn.lock().iter().any(|past| past.timeline == other.id && past.count >= end)
+    }
+
+    /// Records an event after submission `count` if `is_asked`, or if other streams have lately
+    /// needed this one's results. A later waiter then waits for nothing that follows.
+    #[inline]
+    pub(super) fn record_ahead(&self, count: u64, is_asked: bool) {
+        if (is_asked || count <= self.record_until.load(Relaxed))
+            && let Err(error) = self.event_after(count)
+        {
+            self.driver.report(error);
+        }
+    }
+
+    /// The earliest event that comes after `count` enqueued submissions, unless those are known done.
+    #[inline(never)]
+    fn event_after(&self, count: u64) -> Result<Option<Recorded<D>>, D::Error> {
+        let mut ring = self.ring.lock();
+        let completed = self.completed();
+        if completed >= count {
+            return Ok(None);
+        }
+        let share = |it: &Recorded<D>| Recorded { after: it.after, event: Arc::clone(&it.event) };
+        if let Some(recorded) = ring.iter().find(|recorded| recorded.after >= count) {
+            return Ok(Some(share(recorded)));
+        }
+        let has_spare =
+            ring.len() == RING_LEN || ring.front().is_some_and(|oldest| oldest.after <= completed);
+        let spare = if has_spare { ring.pop_front() } else { None };
+        // An event that another thread still holds must keep its meaning.
+        let event = match spare.filter(|spare| Arc::strong_count(&spare.event) == 1) {
+            Some(spare) => spare.event,
+            None => Arc::new(self.driver.new_event()?),
+        };
+        // Read first: what is enqueued during the record may land behind it.
+        let after = self.submitted.load(Acquire);
+        debug_assert!(after >= count, "no event can stand for a pending submission");
+        self.driver.record(&event)?;
+        let recorded = Recorded { after, event };
+        ring.push_back(share(&recorded));
+        Ok(Some(recorded))
     }
 
     /// Counts all that was submitted as done, and lets go of the events.
     pub(crate) fn settle(&self) {
         self.completed.fetch_max(self.submitted.load(Acquire), AcqRel);
-        let events = std::mem::take(&mut *lock(&self.ring));
+        let events = std::mem::take(&mut *self.ring.lock());
         drop(events);
+    }
+}
+
+impl<D: Driver> Turn<'_, D> {
+    /// The end of this submission.
+    pub(super) fn point(&self) -> Point<D> {
+        Point { timeline: Arc::clone(self.timeline), count: self.count }
+    }
+
+    /// Whether this stream has waited for the first `count` submissions of `other`.
+    pub(super) fn is_past(&self, other: &Timeline<D>, count: u64) -> bool {
+        self.waited.iter().any(|past| past.timeline == other.id && past.count >= count)
+    }
+
+    /// Makes the stream wait for `point`, which is enqueued on another, unless it has done so.
+    pub(super) fn wait_past(&mut self, point: &Point<D>) -> Result<(), D::Error> {
+        let other = &point.timeline;
+        if self.is_past(other, point.count) {
+            return Ok(());
+        }
+        let Some(recorded) = other.event_after(point.count)? else {
+            return Ok(());
+        };
+        other.record_until.fetch_max(other.submitted.load(Relaxed) + RECORD_AHEAD, Relaxed);
+        self.timeline.driver.wait(&recorded.event)?;
+        self.waited.retain(|past| past.timeline != other.id);
+        self.waited.truncate(REMEMBERED_STREAMS - 1);
+        self.waited.push_front(WaitedPast { timeline: other.id, count: recorded.after });
+        Ok(())
+    }
+}
+
+impl<D: Driver> Drop for Turn<'_, D> {
+    #[inline]
+    fn drop(&mut self) {
+        self.timeline.submitted.store(self.count, Release);
     }
 }
 
@@ -229,22 +210,27 @@ impl<D: Driver> Point<D> {
     }
 
     #[inline]
-    pub(super) fn is_on(&self, timeline: &Arc<Timeline<D>>) -> bool {
+    pub(crate) fn is_on(&self, timeline: &Arc<Timeline<D>>) -> bool {
         Arc::ptr_eq(&self.timeline, timeline)
     }
 
-    fn is_enqueued(&self) -> bool {
+    pub(super) fn is_enqueued(&self) -> bool {
         self.timeline.submitted.load(Acquire) >= self.count
     }
 
     #[inline]
     pub(crate) fn is_known_complete(&self) -> bool {
-        self.timeline.completed.load(Acquire) >= self.count
+        self.timeline.completed() >= self.count
     }
 
     /// Notes that the caller has seen this point pass.
     pub(crate) fn note_complete(&self) {
         self.timeline.completed.fetch_max(self.count, AcqRel);
+    }
+
+    /// An event that keeps standing for this point, which must be enqueued; `None` if it has passed.
+    pub(crate) fn event(&self) -> Result<Option<Arc<D::Event>>, D::Error> {
+        Ok(self.timeline.event_after(self.count)?.map(|recorded| recorded.event))
     }
 
     /// Asks the device, without blocking.
@@ -254,9 +240,7 @@ impl<D: Driver> Point<D> {
 
     /// Blocks the calling thread.
     pub(crate) fn wait(&self) -> Result<(), D::Error> {
-        if !self.is_enqueued() {
-            self.timeline.await_turn();
-        }
+        wait_until(|| self.is_enqueued());
         self.check(|driver, event| driver.synchronize(event).map(|()| true)).map(drop)
     }
 
@@ -264,11 +248,11 @@ impl<D: Driver> Point<D> {
         &self,
         has_passed: impl FnOnce(&D, &D::Event) -> Result<bool, D::Error>,
     ) -> Result<bool, D::Error> {
-        if let Some((reached, event)) = self.timeline.event_after(self.count)? {
-            if !has_passed(&self.timeline.driver, &event)? {
+        if let Some(recorded) = self.timeline.event_after(self.count)? {
+            if !has_passed(&self.timeline.driver, &recorded.event)? {
                 return Ok(false);
             }
-            self.timeline.completed.fetch_max(reached, AcqRel);
+            self.timeline.completed.fetch_max(recorded.after, AcqRel);
         }
         Ok(true)
     }

@@ -1,4 +1,4 @@
-//! Who used which bytes of one allocation.
+//! Who used which bytes of one resource.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,37 +7,66 @@ use std::sync::atomic::Ordering::Relaxed;
 use smallvec::SmallVec;
 
 use super::Driver;
-use super::primitives::{AtomicBool, ListMutex, lock_list};
-use super::timeline::{Point, Timeline};
+use super::primitives::{AtomicBool, SpinMutex};
+use super::ranges::Ranges;
+use super::replay::Standing;
+use super::submission::{Obstacle, Place, Ticket};
+use super::timeline::{Point, Timeline, Turn};
+use crate::sync::Rank;
 
-/// From this length on, a stream's new entry widens its nearest one instead.
-const MERGE_FROM: usize = 32;
+/// All of a resource, whatever its size. One that is not memory is only ever used whole.
+pub(crate) const EVERYTHING: Range<usize> = 0..usize::MAX;
 
-/// The unfinished uses of one allocation.
+/// The unfinished uses of one resource.
 pub(crate) struct Uses<D: Driver> {
-    pub(super) list: ListMutex<UseList<D>>,
+    pub(super) list: SpinMutex<UseList<D>>,
     /// Submissions pass over a dormant list without locking it.
     is_dormant: AtomicBool,
 }
 
 /// A submission's use of some bytes.
-pub(crate) struct Claim<'a, D: Driver> {
+pub(crate) struct Use<'a, D: Driver> {
     pub(crate) uses: &'a Uses<D>,
     pub(crate) range: Range<usize>,
     pub(crate) writes: bool,
 }
 
-pub(super) struct UseList<D: Driver>(SmallVec<[Use<D>; 2]>);
+pub(super) struct UseList<D: Driver> {
+    writers: Streams<D>,
+    readers: Streams<D>,
+    /// The graph that writes some of the bytes at each replay. Every other use ends that standing.
+    standing_writer: Option<Standing<D>>,
+    /// The graphs that only read. A write ends their standing.
+    standing_readers: Vec<Standing<D>>,
+    reservations: Vec<Reservation>,
+}
 
-struct Use<D: Driver> {
+/// Each stream's marks of one kind, sorted by the timeline's id.
+struct Streams<D: Driver>(SmallVec<[Marks<D>; 1]>);
+
+struct Marks<D: Driver> {
+    /// The timeline, and a count that none of the ranges exceeds.
+    latest: Point<D>,
+    ranges: Ranges,
+}
+
+/// Bytes that a waiting submission is next in line for.
+struct Reservation {
+    ticket: Arc<Ticket>,
     range: Range<usize>,
     writes: bool,
-    point: Point<D>,
 }
 
 impl<D: Driver> Uses<D> {
     pub(crate) fn new() -> Self {
-        Self { list: ListMutex::new(UseList(SmallVec::new())), is_dormant: AtomicBool::new(false) }
+        let list = UseList {
+            writers: Streams(SmallVec::new()),
+            readers: Streams(SmallVec::new()),
+            standing_writer: None,
+            standing_readers: Vec::new(),
+            reservations: Vec::new(),
+        };
+        Self { list: SpinMutex::new(Rank::UseList, list), is_dormant: AtomicBool::new(false) }
     }
 
     /// A list that tracks nothing until it is woken.
@@ -56,96 +85,231 @@ impl<D: Driver> Uses<D> {
         for timeline in timelines() {
             // A submission that saw the list dormant holds the turn until it is counted.
             timeline.await_turn();
-            let point = timeline.now();
-            lock_list(&self.list).0.push(Use { range: 0..usize::MAX, writes: false, point });
+            self.list.lock().add_earlier(&EVERYTHING, false, &timeline.now());
         }
     }
 
-    /// The uses that a read, or a write, of the whole allocation must come after.
+    /// The unfinished uses that a read, or a write, of everything must come after.
     pub(crate) fn blockers(&self, writes: bool) -> Vec<Point<D>> {
-        let mut list = lock_list(&self.list);
-        list.0.retain(|entry| !entry.point.is_known_complete());
-        list.conflicts(&(0..usize::MAX), writes).cloned().collect()
+        let list = self.list.lock();
+        let (readers, standing_readers): (&[_], &[_]) =
+            if writes { (&list.readers.0, &list.standing_readers) } else { (&[], &[]) };
+        let marks = list.writers.0.iter().chain(readers).map(|marks| marks.latest.clone());
+        let replays = list.standing_writer.iter().chain(standing_readers);
+        marks
+            .chain(replays.filter_map(Standing::latest_replay))
+            .filter(|point| !point.is_known_complete())
+            .collect()
+    }
+
+    /// Whether a graph that writes the resource has been replayed, if nothing else ever uses it.
+    pub(crate) fn has_been_replayed(&self) -> bool {
+        self.list.lock().standing_writer.is_some()
     }
 
     #[cfg(test)]
-    pub(super) fn len(&self) -> usize {
-        lock_list(&self.list).0.len()
+    pub(super) fn range_count(&self) -> usize {
+        let list = self.list.lock();
+        list.writers.0.iter().chain(&list.readers.0).map(|marks| marks.ranges.iter().count()).sum()
+    }
+
+    #[cfg(test)]
+    #[allow(dead_code, reason = "only the copy that is built on loom uses it")]
+    pub(super) fn has_reservation(&self) -> bool {
+        !self.list.lock().reservations.is_empty()
+    }
+}
+
+impl<D: Driver> Use<'_, D> {
+    /// Makes the turn's stream wait for what this use conflicts with, and marks it.
+    #[inline]
+    pub(super) fn mark(
+        &self,
+        turn: &mut Turn<'_, D>,
+        place: &mut Place,
+    ) -> Result<(), Obstacle<D>> {
+        if self.range.is_empty() || self.uses.is_dormant() {
+            return Ok(());
+        }
+        self.uses.list.lock().mark(&self.range, self.writes, turn, place)
     }
 }
 
 impl<D: Driver> UseList<D> {
     #[inline]
-    pub(super) fn conflicts(
-        &self,
+    pub(super) fn mark(
+        &mut self,
         range: &Range<usize>,
         writes: bool,
-    ) -> impl Iterator<Item = &Point<D>> {
-        let overlapping = (self.0.iter())
-            .filter(|entry| entry.range.start < range.end && range.start < entry.range.end);
-        overlapping.filter(move |entry| writes || entry.writes).map(|entry| &entry.point)
+        turn: &mut Turn<'_, D>,
+        place: &mut Place,
+    ) -> Result<(), Obstacle<D>> {
+        // The usual case, in which a stream is alone with a buffer.
+        let no_other_writer =
+            self.writers.are_at_most(turn.timeline) && self.standing_writer.is_none();
+        let no_other_reader =
+            || self.readers.are_at_most(turn.timeline) && self.standing_readers.is_empty();
+        let is_alone = no_other_writer && (!writes || no_other_reader());
+        if !is_alone || !self.reservations.is_empty() {
+            self.wait_for_conflicts(range, writes, turn, place)?;
+        }
+        let own = if writes { &mut self.writers } else { &mut self.readers }.of(turn.timeline);
+        own.latest.count = turn.count;
+        own.ranges.set(range, turn.count, || turn.timeline.completed());
+        Ok(())
     }
 
-    /// The usual case, where a stream is alone with a buffer and uses the same bytes as before.
-    #[inline]
-    pub(super) fn renew(
+    #[inline(never)]
+    fn wait_for_conflicts(
         &mut self,
-        claim: &Claim<'_, D>,
-        timeline: &Arc<Timeline<D>>,
-        count: u64,
-    ) -> bool {
-        let mut same = None;
-        for entry in self.0.iter_mut() {
-            if !entry.point.is_on(timeline) {
-                return false;
+        range: &Range<usize>,
+        writes: bool,
+        turn: &mut Turn<'_, D>,
+        place: &mut Place,
+    ) -> Result<(), Obstacle<D>> {
+        self.end_standing_uses(writes);
+        let waited = self.find_elder(range, writes, place).and_then(|()| {
+            self.writers.wait_for(range, turn)?;
+            if writes { self.readers.wait_for(range, turn) } else { Ok(()) }
+        });
+        match &waited {
+            // Whoever conflicted with the old marks conflicts with this write, which comes after them.
+            Ok(()) if writes => {
+                self.writers.forget(range, turn.timeline);
+                self.readers.forget(range, turn.timeline);
             }
-            if entry.range == claim.range && entry.writes == claim.writes {
-                same = Some(entry);
+            Ok(()) | Err(Obstacle::Failure(_)) => {}
+            Err(Obstacle::Pending(_) | Obstacle::Elder(_)) => {
+                let ticket = place.ticket();
+                self.reservations.push(Reservation { ticket, range: range.clone(), writes });
             }
         }
-        same.map(|entry| entry.point.count = count).is_some()
+        waited
     }
 
-    /// Adds a use that is already ordered after its conflicts.
-    pub(super) fn add(&mut self, claim: &Claim<'_, D>, timeline: &Arc<Timeline<D>>, count: u64) {
-        let Claim { range, writes, .. } = claim;
-        let mut is_placed = false;
-        let mut index = 0;
-        while let Some(entry) = self.0.get_mut(index) {
-            let is_own = entry.point.is_on(timeline);
-            let is_covered = range.start <= entry.range.start && entry.range.end <= range.end;
-            let is_spent = is_covered && (*writes || is_own && !entry.writes)
-                || entry.point.is_known_complete();
-            if is_spent && is_own && !is_placed {
-                (entry.range, entry.writes, entry.point.count) = (range.clone(), *writes, count);
-                is_placed = true;
-            } else if is_spent {
-                self.0.swap_remove(index);
+    /// Fails with a conflicting reservation that is ahead of `place`, if there is one.
+    fn find_elder(
+        &mut self,
+        range: &Range<usize>,
+        writes: bool,
+        place: &Place,
+    ) -> Result<(), Obstacle<D>> {
+        self.reservations.retain(|reservation| !reservation.ticket.is_served());
+        let elder = self.reservations.iter().find(|other| {
+            let overlaps = other.range.start < range.end && range.start < other.range.end;
+            overlaps && (writes || other.writes) && place.is_behind(&other.ticket)
+        });
+        elder.map_or(Ok(()), |elder| Err(Obstacle::Elder(Arc::clone(&elder.ticket))))
+    }
+
+    /// Turns the standing uses that a read, or a write, might conflict with into ordinary marks.
+    fn end_standing_uses(&mut self, writes: bool) {
+        if let Some(writer) = self.standing_writer.take() {
+            writer.end(self);
+        }
+        while writes && let Some(reader) = self.standing_readers.pop() {
+            reader.end(self);
+        }
+    }
+
+    /// Lets a graph's use stand, once a replay has marked it.
+    pub(super) fn add_standing(&mut self, standing: Standing<D>) {
+        if standing.writes() {
+            debug_assert!(self.standing_writer.is_none() && self.standing_readers.is_empty());
+            self.standing_writer = Some(standing);
+            return;
+        }
+        // Graphs that are gone leave when the list is full, which costs a constant for each.
+        if self.standing_readers.len() == self.standing_readers.capacity() {
+            let gone: Vec<_> = self
+                .standing_readers
+                .extract_if(.., |reader| reader.is_of_dropped_graph())
+                .collect();
+            gone.into_iter().for_each(|reader| reader.end(self));
+            self.standing_readers.reserve(self.standing_readers.len());
+        }
+        self.standing_readers.push(standing);
+    }
+
+    /// Marks a use that was ordered when it was submitted, and may be older than other marks.
+    pub(super) fn add_earlier(&mut self, range: &Range<usize>, writes: bool, point: &Point<D>) {
+        if !point.is_known_complete() {
+            let marks =
+                if writes { &mut self.writers } else { &mut self.readers }.of(&point.timeline);
+            marks.latest.count = marks.latest.count.max(point.count);
+            marks.ranges.raise(range, point.count, point.timeline.completed());
+        }
+    }
+}
+
+impl<D: Driver> Streams<D> {
+    /// Whether no other stream than `timeline` is here.
+    #[inline]
+    fn are_at_most(&self, timeline: &Arc<Timeline<D>>) -> bool {
+        match &self.0[..] {
+            [] => true,
+            [only] => only.latest.is_on(timeline),
+            _ => false,
+        }
+    }
+
+    /// The marks of `timeline`, which may be new.
+    #[inline]
+    fn of(&mut self, timeline: &Arc<Timeline<D>>) -> &mut Marks<D> {
+        let is_first = self.0.first().is_some_and(|first| first.latest.is_on(timeline));
+        let index = if is_first { 0 } else { self.find_or_add(timeline) };
+        &mut self.0[index]
+    }
+
+    #[inline(never)]
+    fn find_or_add(&mut self, timeline: &Arc<Timeline<D>>) -> usize {
+        let find = |all: &[Marks<D>]| {
+            all.binary_search_by_key(&timeline.id(), |marks| marks.latest.timeline.id())
+        };
+        if let Ok(index) = find(&self.0) {
+            return index;
+        }
+        // Finished streams leave when the list is full, which costs a constant for each.
+        if self.0.len() == self.0.capacity() {
+            self.0.retain(|marks| !marks.latest.is_known_complete());
+            self.0.reserve(self.0.len());
+        }
+        let (Ok(index) | Err(index)) = find(&self.0);
+        let latest = Point { timeline: Arc::clone(timeline), count: 0 };
+        self.0.insert(index, Marks { latest, ranges: Ranges::default() });
+        index
+    }
+
+    /// Makes the turn's stream wait for the other streams' marks within `range`.
+    fn wait_for(
+        &mut self,
+        range: &Range<usize>,
+        turn: &mut Turn<'_, D>,
+    ) -> Result<(), Obstacle<D>> {
+        self.0.retain(|marks| !marks.latest.is_known_complete());
+        for Marks { latest, ranges } in &self.0 {
+            if latest.is_on(turn.timeline) || turn.is_past(&latest.timeline, latest.count) {
                 continue;
             }
-            index += 1;
+            let count =
+                if ranges.lie_within(range) { Some(latest.count) } else { ranges.latest_in(range) };
+            let Some(count) = count else { continue };
+            let point = Point { timeline: Arc::clone(&latest.timeline), count };
+            if !point.is_enqueued() {
+                return Err(Obstacle::Pending(point));
+            }
+            turn.wait_past(&point).map_err(Obstacle::Failure)?;
         }
-        if !is_placed {
-            self.insert(claim, timeline, count);
-        }
+        Ok(())
     }
 
-    fn insert(&mut self, claim: &Claim<'_, D>, timeline: &Arc<Timeline<D>>, count: u64) {
-        let Claim { range, writes, .. } = claim;
-        if self.0.len() >= MERGE_FROM {
-            let alike = (self.0.iter_mut())
-                .filter(|entry| entry.point.is_on(timeline) && entry.writes == *writes);
-            let gap = |other: &Range<usize>| {
-                range.start.max(other.start).saturating_sub(range.end.min(other.end))
-            };
-            if let Some(nearest) = alike.min_by_key(|entry| gap(&entry.range)) {
-                nearest.range =
-                    range.start.min(nearest.range.start)..range.end.max(nearest.range.end);
-                nearest.point.count = count;
-                return;
+    /// Drops the marks within `range` of all streams but `kept`.
+    fn forget(&mut self, range: &Range<usize>, kept: &Arc<Timeline<D>>) {
+        self.0.retain(|marks| {
+            if !marks.latest.is_on(kept) {
+                marks.ranges.remove(range);
             }
-        }
-        let point = Point { timeline: Arc::clone(timeline), count };
-        self.0.push(Use { range: range.clone(), writes: *writes, point });
+            !marks.ranges.is_empty()
+        });
     }
 }

@@ -2,7 +2,8 @@
 
 use hip_sys::{hipEvent_t, hipStream_t};
 
-use crate::{HipError, Runtime};
+use crate::error::HipError;
+use crate::runtime::{Runtime, enter_runtime};
 
 calls! {
     /// Makes an event on the current device.
@@ -14,6 +15,8 @@ calls!(unsafe {
     fn destroy(event: hipEvent_t) = hipEventDestroy(event);
     /// Places the event after the stream's work so far.
     fn record(event: hipEvent_t, stream: hipStream_t) = hipEventRecord(event, stream);
+    /// Records the event. Within a capture, `hipEventRecordExternal` has each replay record it.
+    fn record_with_flags(event: hipEvent_t, stream: hipStream_t, flags: u32) = hipEventRecordWithFlags(event, stream, flags);
     /// Blocks until the event has passed.
     fn synchronize(event: hipEvent_t) = hipEventSynchronize(event);
     /// The milliseconds between two timed events that have passed.
@@ -26,6 +29,7 @@ calls!(unsafe {
 ///
 /// The event, and the stream of its latest record, must be live and come from `runtime`.
 pub unsafe fn query(runtime: &Runtime, event: hipEvent_t) -> Result<bool, HipError> {
+    let _in_runtime = enter_runtime()?;
     // SAFETY: passed on to the caller.
     super::is_ready(runtime, "hipEventQuery", unsafe { (runtime.table().hipEventQuery)(event) })
 }

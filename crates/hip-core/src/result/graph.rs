@@ -5,6 +5,9 @@ use hip_sys::{
     hipStreamCaptureMode, hipStreamCaptureStatus,
 };
 
+use crate::error::Result;
+use crate::runtime::{Runtime, enter_runtime};
+
 calls!(unsafe {
     /// Starts recording a stream's work instead of running it.
     fn begin_capture(stream: hipStream_t, mode: hipStreamCaptureMode) = hipStreamBeginCapture(stream, mode);
@@ -27,3 +30,17 @@ calls!(unsafe {
     /// Replays a graph.
     fn launch(exec: hipGraphExec_t, stream: hipStream_t) = hipGraphLaunch(exec, stream);
 });
+
+/// Sets the calling thread's capture mode, and gives the one before.
+///
+/// Calls `hipThreadExchangeStreamCaptureMode`.
+#[inline]
+pub fn exchange_capture_mode(
+    runtime: &Runtime,
+    mut mode: hipStreamCaptureMode,
+) -> Result<hipStreamCaptureMode> {
+    let _in_runtime = enter_runtime()?;
+    // SAFETY: the mode is writable.
+    let code = unsafe { (runtime.table().hipThreadExchangeStreamCaptureMode)(&mut mode) };
+    runtime.check("hipThreadExchangeStreamCaptureMode", code).map(|()| mode)
+}

@@ -4,6 +4,11 @@ use std::ffi::c_void;
 
 use hip_sys::{hipFunction_t, hipStream_t};
 
+/// HIP's `HIP_LAUNCH_PARAM_` markers.
+const BUFFER_POINTER: *mut c_void = std::ptr::without_provenance_mut(1);
+const BUFFER_SIZE: *mut c_void = std::ptr::without_provenance_mut(2);
+const END: *mut c_void = std::ptr::without_provenance_mut(3);
+
 calls!(unsafe {
     /// Launches a kernel.
     fn kernel(
@@ -12,6 +17,14 @@ calls!(unsafe {
     ) = hipModuleLaunchKernel(
         function, grid.0, grid.1, grid.2, block.0, block.1, block.2, shared_bytes, stream,
         params.as_mut_ptr(), std::ptr::null_mut()
+    );
+    /// Launches a kernel with `size` bytes of arguments, packed as it expects them.
+    fn packed_kernel(
+        function: hipFunction_t, grid: (u32, u32, u32), block: (u32, u32, u32), shared_bytes: u32,
+        stream: hipStream_t, arguments: *const c_void, size: usize
+    ) = hipModuleLaunchKernel(
+        function, grid.0, grid.1, grid.2, block.0, block.1, block.2, shared_bytes, stream, std::ptr::null_mut(),
+        [BUFFER_POINTER, arguments.cast_mut(), BUFFER_SIZE, (&raw const size).cast_mut().cast(), END].as_mut_ptr()
     );
     /// Launches a kernel whose blocks all run at once.
     fn cooperative_kernel(

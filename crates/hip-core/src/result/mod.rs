@@ -30,8 +30,9 @@ macro_rules! calls {
         #[inline]
         #[allow(unused_parens, clippy::too_many_arguments, clippy::unused_unit, clippy::double_parens)]
         pub $($unsafety)? fn $name(
-            runtime: &crate::Runtime, $($input: $type),*
-        ) -> Result<($($($kind),*)?), crate::HipError> {
+            runtime: &crate::runtime::Runtime, $($input: $type),*
+        ) -> Result<($($($kind),*)?), crate::error::HipError> {
+            let _in_runtime = crate::runtime::enter_runtime()?;
             // SAFETY: out-parameters are C data, valid as zeros. A safe wrapper passes only those and
             // plain values; the caller of an unsafe one vouches for the rest.
             unsafe {
@@ -58,7 +59,8 @@ pub mod version;
 
 use hip_sys::hipError_t;
 
-use crate::{HipError, Runtime};
+use crate::error::HipError;
+use crate::runtime::Runtime;
 
 calls! {
     /// Starts the runtime.

@@ -20,6 +20,9 @@ calls!(unsafe {
     /// Sets an attribute from `value`: an `i32` for the reuse switches, and otherwise a `u64`.
     fn set_attribute(pool: hipMemPool_t, attribute: hipMemPoolAttr, value: *mut c_void) =
         hipMemPoolSetAttribute(pool, attribute, value);
+    /// Says which devices may use the pool's memory.
+    fn set_access(pool: hipMemPool_t, access: &[hip_sys::hipMemAccessDesc]) =
+        hipMemPoolSetAccess(pool, access.as_ptr(), access.len());
     /// Returns unused memory until at most `keep` bytes are left.
     fn trim_to(pool: hipMemPool_t, keep: usize) = hipMemPoolTrimTo(pool, keep);
     /// Allocates in stream order.

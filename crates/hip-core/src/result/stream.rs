@@ -4,7 +4,8 @@ use std::ffi::c_void;
 
 use hip_sys::{hipEvent_t, hipStream_t};
 
-use crate::{HipError, Runtime};
+use crate::error::HipError;
+use crate::runtime::{Runtime, enter_runtime};
 
 calls! {
     /// Makes a stream on the current device.
@@ -32,6 +33,7 @@ calls!(unsafe {
 ///
 /// The stream must be live and come from `runtime`.
 pub unsafe fn query(runtime: &Runtime, stream: hipStream_t) -> Result<bool, HipError> {
+    let _in_runtime = enter_runtime()?;
     // SAFETY: passed on to the caller.
     super::is_ready(runtime, "hipStreamQuery", unsafe { (runtime.table().hipStreamQuery)(stream) })
 }

@@ -1,19 +1,40 @@
-//! The entry points of each platform's crate.
+//! What each platform offers beside its table, and how its runtime behaves where HIP leaves that open.
 
 use std::path::{Path, PathBuf};
 
-use hip_sys::{LoadError, Table};
+use hip_sys::{LoadError, Table, hipError_t};
 
-use super::Platform;
+use super::{Platform, Runtime};
 use crate::error::Result;
+use crate::sync::Gate;
 
-/// What a platform's crate offers beside its table.
+/// ROCm 6.4, in HIP's encoding. Before it, every upload of pageable memory waits for its stream.
+const FIRST_STAGING_VERSION: i32 = 60_400_000;
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Hooks {
     pub(super) load: fn() -> Result<&'static Table, LoadError>,
     pub(super) library_path: fn() -> Option<PathBuf>,
     pub(super) take_error_detail: fn() -> Option<String>,
-    pub(super) checks_memory: fn(usize) -> bool,
+    checks_memory: fn(usize) -> bool,
+    checks_arguments: fn(usize) -> bool,
+    describe_next_launch: fn(&[ArgumentKind]),
+    unwaited_upload_bytes: fn(&Table) -> usize,
+    /// A device-wide wait breaks the captures of every device, and not only of its own.
+    breaks_all_captures: bool,
+    can_split_allocations: bool,
+    /// A thread that waits for the device spins, unless it has been asked to sleep.
+    spins_while_waiting: bool,
+}
+
+/// What a launch's argument is in Rust, which HIP's ABI does not carry.
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(not(feature = "host"), allow(dead_code))]
+pub(crate) enum ArgumentKind {
+    Buffer { address: usize, size: usize, is_writable: bool },
+    Integer,
+    Float,
+    Other,
 }
 
 impl Hooks {
@@ -22,6 +43,28 @@ impl Hooks {
         library_path: || hip_sys::library().ok().map(|library| Path::to_owned(library.path())),
         take_error_detail: || None,
         checks_memory: |_| false,
+        checks_arguments: |_| false,
+        describe_next_launch: |_| (),
+        unwaited_upload_bytes: |table| {
+            let mut version = 0;
+            // SAFETY: the version is writable.
+            let is_known =
+                unsafe { (table.hipRuntimeGetVersion)(&mut version) } == hipError_t::hipSuccess;
+            if is_known && version >= FIRST_STAGING_VERSION { 64 << 10 } else { 0 }
+        },
+        breaks_all_captures: true,
+        can_split_allocations: true,
+        spins_while_waiting: true,
+    };
+
+    /// What the platforms that are built on `hip-platform` share.
+    #[cfg(any(feature = "host", feature = "vulkan"))]
+    const SOFTWARE: Self = Self {
+        library_path: || None,
+        unwaited_upload_bytes: |_| 1 << 20,
+        breaks_all_captures: false,
+        spins_while_waiting: false,
+        ..Self::AMD
     };
 }
 
@@ -34,25 +77,80 @@ impl Platform {
                 load: hip_nvidia::load,
                 library_path: || hip_nvidia::library_path().map(Path::to_owned),
                 take_error_detail: hip_nvidia::take_error_detail,
-                checks_memory: |_| false,
+                unwaited_upload_bytes: |_| 64 << 10,
+                ..Hooks::AMD
             }),
             #[cfg(feature = "host")]
             Self::Host => Some(Hooks {
                 load: hip_host::load,
-                library_path: || None,
                 take_error_detail: hip_host::take_error_detail,
                 checks_memory: hip_host::is_checking,
+                checks_arguments: hip_host::is_sanitizing,
+                describe_next_launch: describe_to_host,
+                ..Hooks::SOFTWARE
             }),
             #[cfg(feature = "vulkan")]
             Self::Vulkan => Some(Hooks {
                 load: hip_vulkan::load,
-                library_path: || None,
                 take_error_detail: hip_vulkan::take_error_detail,
-                checks_memory: |_| false,
+                // A shader's buffer reaches to the end of its allocation.
+                can_split_allocations: false,
+                ..Hooks::SOFTWARE
             }),
             #[cfg(not(all(feature = "nvidia", feature = "host", feature = "vulkan")))]
             _ => None,
         };
         hooks.ok_or_else(|| self.not_built())
+    }
+}
+
+#[cfg(feature = "host")]
+fn describe_to_host(arguments: &[ArgumentKind]) {
+    use hip_host::Argument;
+    let convert = |kind: &ArgumentKind| match *kind {
+        ArgumentKind::Buffer { address, size, is_writable } => {
+            Argument::Buffer { address, size, is_writable }
+        }
+        ArgumentKind::Integer => Argument::Integer,
+        ArgumentKind::Float => Argument::Float,
+        ArgumentKind::Other => Argument::Other,
+    };
+    hip_host::describe_next_launch(&arguments.iter().map(convert).collect::<Vec<_>>());
+}
+
+impl Runtime {
+    /// Whether the device guards each allocation, which rounding and caching would defeat.
+    pub(crate) fn checks_memory(&self, ordinal: usize) -> bool {
+        (self.hooks.checks_memory)(ordinal)
+    }
+
+    /// Whether the device wants [`describe_next_launch`](Self::describe_next_launch).
+    pub(crate) fn checks_arguments(&self, ordinal: usize) -> bool {
+        (self.hooks.checks_arguments)(ordinal)
+    }
+
+    /// Tells the platform what the arguments of this thread's next launch are.
+    pub(crate) fn describe_next_launch(&self, arguments: &[ArgumentKind]) {
+        (self.hooks.describe_next_launch)(arguments);
+    }
+
+    /// The largest upload of pageable memory that is copied aside, without a wait for its stream.
+    pub(crate) fn unwaited_upload_bytes(&self) -> usize {
+        (self.hooks.unwaited_upload_bytes)(self.table)
+    }
+
+    /// Whether one allocation can serve as several buffers.
+    pub(crate) fn can_split_allocations(&self) -> bool {
+        self.hooks.can_split_allocations
+    }
+
+    /// Whether a thread that waits for the device spins, unless it has been asked to sleep.
+    pub(crate) fn spins_while_waiting(&self) -> bool {
+        self.hooks.spins_while_waiting
+    }
+
+    /// The gate that keeps a device's captures apart from device-wide waits.
+    pub(crate) fn capture_gate_for_new_device(&'static self) -> &'static Gate {
+        if self.hooks.breaks_all_captures { &self.captures } else { Box::leak(Box::default()) }
     }
 }

@@ -3,42 +3,42 @@
 pub(crate) mod choose;
 #[cfg(feature = "rtc")]
 mod comgr;
+mod exit;
 mod hooks;
 mod platform;
 pub(crate) mod system;
 #[cfg(feature = "rtc")]
 mod toolchain;
 
-use std::collections::HashMap;
 use std::ffi::{CStr, c_char};
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use hip_sys::{Table, hipError_t};
 use once_cell::sync::OnceCell;
 
+pub(crate) use exit::{enter_runtime, guard_exit};
+pub(crate) use hooks::ArgumentKind;
 use hooks::Hooks;
 pub use platform::Platform;
 #[cfg(feature = "rtc")]
 pub(crate) use toolchain::Toolchain;
 
-use crate::device::{CaptureGate, Device};
 use crate::error::{ErrorKind, HipError, Result};
-use crate::result;
-use crate::sync::lock;
+use crate::sync::Gate;
 
 /// One platform's function table, loaded for the rest of the process.
 ///
-/// The functions of [`result`] take one. Most programs only need [`HipContext`](crate::HipContext).
+/// The functions of [`result`](crate::result) take one. Most programs only need [`HipContext`](crate::HipContext).
 pub struct Runtime {
     platform: Platform,
     table: &'static Table,
     hooks: Hooks,
     origin: Origin,
-    devices: Mutex<HashMap<usize, &'static Device>>,
-    /// `hipDeviceSynchronize` breaks the captures of every device.
-    pub(crate) captures: CaptureGate,
+    /// The captures' gate of every device, where one device's wait breaks the captures of all.
+    captures: Gate,
+    /// Collectives hold this while they are submitted, and releases that stall disturb it.
+    pub(crate) collectives: Gate,
 }
 
 /// Where a [`Runtime`]'s functions come from, which says which vendor's libraries can work with it.
@@ -94,8 +94,8 @@ impl Runtime {
             table,
             hooks,
             origin,
-            devices: Mutex::default(),
-            captures: CaptureGate::default(),
+            captures: Gate::default(),
+            collectives: Gate::default(),
         }
     }
 
@@ -123,9 +123,16 @@ impl Runtime {
 
     /// The number of devices, which is 0 where there is none.
     pub fn device_count(&self) -> Result<usize> {
-        match result::init(self).and_then(|()| result::device::count(self)) {
+        let mut count = 0;
+        // SAFETY: the flags must be 0, and the count is writable.
+        let counted = unsafe {
+            self.check("hipInit", (self.table.hipInit)(0)).and_then(|()| {
+                self.check("hipGetDeviceCount", (self.table.hipGetDeviceCount)(&mut count))
+            })
+        };
+        match counted {
             Err(error) if error.code() == Some(hipError_t::hipErrorNoDevice) => Ok(0),
-            counted => Ok(counted? as usize),
+            counted => counted.map(|()| count as usize),
         }
     }
 
@@ -146,8 +153,16 @@ impl Runtime {
         let (name, meaning) =
             (text(self.table.hipGetErrorName), text(self.table.hipGetErrorString));
         // Left in the thread's last-error slot, the code would fail another library's next check.
-        // SAFETY: the call has no arguments.
-        let _ = unsafe { (self.table.hipGetLastError)() };
+        // One that stays there is a fault, which ROCm 7 reports under any of several codes.
+        // SAFETY: the calls have no arguments.
+        let stays = unsafe {
+            (self.table.hipGetLastError)() == code && (self.table.hipGetLastError)() == code
+        };
+        let always_stays = [
+            hipError_t::hipErrorNoDevice,
+            hipError_t::hipErrorNotSupported,
+            hipError_t::hipErrorInsufficientDriver,
+        ];
         let text = match detail {
             Some(detail) => format!("{meaning} ({name}): {detail}"),
             None if code == hipError_t::hipErrorNotSupported => {
@@ -155,20 +170,12 @@ impl Runtime {
             }
             None => format!("{meaning} ({name})"),
         };
-        HipError::from_call(call, code, &text)
+        let error = HipError::from_call(call, code, &text);
+        if stays && !always_stays.contains(&code) { error.into_fault() } else { error }
     }
 
-    /// Whether the device guards each allocation, which rounding and caching would defeat.
-    pub(crate) fn checks_memory(&self, ordinal: usize) -> bool {
-        (self.hooks.checks_memory)(ordinal)
-    }
-
-    /// The one shared state of a device.
-    pub(crate) fn device(&'static self, ordinal: usize) -> Result<&'static Device> {
-        let mut devices = lock(&self.devices);
-        if let Some(device) = devices.get(&ordinal) {
-            return Ok(device);
-        }
+    /// Fails, with what may be wrong, unless there is a device of this ordinal.
+    pub(crate) fn check_ordinal(&self, ordinal: usize) -> Result<()> {
         let count = self.device_count()?;
         if ordinal >= count {
             let platform = self.platform;
@@ -181,9 +188,7 @@ impl Runtime {
             }
             return Err(HipError::new(ErrorKind::NoDevice, message));
         }
-        let device = Box::leak(Box::new(Device::open(self, ordinal as i32)?));
-        devices.insert(ordinal, device);
-        Ok(device)
+        Ok(())
     }
 }
 

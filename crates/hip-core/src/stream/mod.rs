@@ -1,19 +1,43 @@
 //! Streams, and the one door through which work enters them.
+//!
+//! ```text
+//! HipStream           a handle, which keeps the context open; buffers hold one
+//! └ StreamState       one for each real stream: its free blocks, its errors, its capture
+//!   └ Timeline        counts its submissions; use lists name it, also after the stream is gone
+//!     └ Queue         makes the timeline's runtime calls, and owns the raw stream until it is closed
+//! ```
 
+mod access;
+mod arguments;
 mod callback;
-mod lane;
+mod capture;
+mod reach;
+mod scratch;
+mod state;
 mod submit;
+mod supply;
 
+use std::borrow::Cow;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
+pub use access::Access;
+pub use arguments::ArgType;
+pub(crate) use capture::{Capture, CaptureOptions, Captured, check_immediate_use};
 use hip_sys::hipStream_t;
-pub(crate) use lane::{Lane, ThreadLanes};
-pub use submit::Access;
+pub(crate) use scratch::{Lease, Leased, PoolBlocks};
+pub(crate) use state::StreamState;
+pub use submit::submit_together;
+pub(crate) use supply::StreamSupply;
 
-use crate::device::{Activity, Device, Patience, Point, Queue, Timeline};
+use crate::context::HipContext;
+use crate::device::{Activity, Device, Point};
 use crate::error::{HipError, Result};
-use crate::{HipContext, result};
+use crate::resource::Urgency;
+use crate::result;
 
 /// A queue of work on a device.
 ///
@@ -28,59 +52,13 @@ use crate::{HipContext, result};
 /// assert_eq!(first.clone_dtoh(&buffer)?, [7; 4]); // after the fill
 /// # Ok::<(), hip_core::HipError>(())
 /// ```
+#[doc(alias = "CudaStream", alias = "hipStream_t")]
 pub struct HipStream {
-    pub(crate) lane: Arc<Lane>,
+    /// The stream that this handle was made for. Work goes to [`target`](Self::target).
+    pub(crate) state: Arc<StreamState>,
     context: Arc<HipContext>,
-}
-
-impl HipContext {
-    pub(crate) fn stream_on(self: &Arc<Self>, lane: Arc<Lane>) -> Arc<HipStream> {
-        Arc::new(HipStream { lane, context: Arc::clone(self) })
-    }
-
-    /// The device's main stream. It is a stream like any other, not HIP's null stream.
-    pub fn default_stream(self: &Arc<Self>) -> Arc<HipStream> {
-        self.stream_on(Arc::clone(&self.default_lane))
-    }
-
-    /// The calling thread's own stream. Sent to another thread, the handle still means this one.
-    pub fn per_thread_stream(self: &Arc<Self>) -> Result<Arc<HipStream>> {
-        Ok(self.stream_on(self.thread_lanes.for_this_thread(self.device)?))
-    }
-
-    /// Makes a stream.
-    pub fn new_stream(self: &Arc<Self>) -> Result<Arc<HipStream>> {
-        self.new_stream_with_priority(0)
-    }
-
-    /// Makes a stream with a priority, clamped to the device's range. Lower numbers run first.
-    pub fn new_stream_with_priority(self: &Arc<Self>, priority: i32) -> Result<Arc<HipStream>> {
-        Ok(self.stream_on(Lane::create(self.device, priority)?))
-    }
-
-    /// The least and the greatest stream priority.
-    pub fn stream_priority_range(&self) -> Result<(i32, i32)> {
-        result::device::stream_priority_range(self.device.bind()?)
-    }
-
-    /// Wraps a stream that other code owns, or the null stream. Dropping the last handle waits for
-    /// the stream, after which its owner may destroy it.
-    ///
-    /// # Safety
-    ///
-    /// `raw` must be a stream of this device. It must stay alive, and out of any capture, while the
-    /// handle or a buffer, event or future that holds it is alive. The last of those must not be
-    /// dropped in a stream callback or in the closure of [`HipStream::submit`].
-    pub unsafe fn borrow_stream(self: &Arc<Self>, raw: hipStream_t) -> Result<Arc<HipStream>> {
-        if raw == hip_sys::hipStreamPerThread {
-            return Err(HipError::invalid(
-                "hipStreamPerThread is another stream on each thread; use `per_thread_stream()`",
-            ));
-        }
-        // SAFETY: the caller keeps the stream alive past the lane's drop.
-        let queue = unsafe { Queue::borrow(self.device, raw) };
-        Ok(self.stream_on(Lane::new(Timeline::new(queue), None)))
-    }
+    /// How many of this handle's holders are buffers.
+    pub(crate) buffer_count: AtomicUsize,
 }
 
 impl HipStream {
@@ -91,9 +69,13 @@ impl HipStream {
     }
 
     /// The raw handle. Work enqueued on it is ordered only if it goes through [`submit`](Self::submit).
+    ///
+    /// Within [`capture`](Self::capture) this gives the capturing stream, so ask for it at each use:
+    /// work on a handle that was saved earlier runs at once, outside the graph.
     #[inline]
+    #[doc(alias = "cu_stream")]
     pub fn hip_stream(&self) -> hipStream_t {
-        self.lane.timeline.driver().handle()
+        self.target().timeline.driver().handle()
     }
 
     #[inline]
@@ -101,16 +83,52 @@ impl HipStream {
         self.context.device
     }
 
+    /// The stream that the calling thread's work on this handle goes to.
+    #[inline]
+    pub(crate) fn target(&self) -> Cow<'_, Arc<StreamState>> {
+        if self.state.capture.is_none() && !Activity::Capture.is_ongoing() {
+            return Cow::Borrowed(&self.state);
+        }
+        self.target_around_captures()
+    }
+
+    #[inline(never)]
+    fn target_around_captures(&self) -> Cow<'_, Arc<StreamState>> {
+        let state = self.state.successor.get().unwrap_or(&self.state);
+        capture::redirection_of(state).map_or(Cow::Borrowed(state), Cow::Owned)
+    }
+
+    /// The stream for work that takes its stream from a buffer: this one, unless the thread is
+    /// capturing and this one is not part of that.
+    pub(crate) fn or_capturing(self: &Arc<Self>) -> Cow<'_, Arc<Self>> {
+        match capture::origin_on(self.device()) {
+            Some(origin) if !self.is_capturing() => Cow::Owned(self.context.handle_of(origin)),
+            _ => Cow::Borrowed(self),
+        }
+    }
+
+    /// Whether the calling thread's work on the stream goes into a graph. This makes no runtime call.
+    #[inline]
+    pub fn is_capturing(&self) -> bool {
+        self.target().active_capture().is_some()
+    }
+
+    #[inline]
+    pub(crate) fn refuse_capture(&self, what: &str, remedy: &str) -> Result<()> {
+        if self.is_capturing() { Err(HipError::uncapturable(what, remedy)) } else { Ok(()) }
+    }
+
     /// The stream's priority.
+    #[allow(unsafe_code)]
     pub fn priority(&self) -> Result<i32> {
-        // SAFETY: the lane keeps the stream alive.
+        // SAFETY: this handle, or the thread's capture, keeps the stream alive.
         unsafe { result::stream::priority(self.device().bind()?, self.hip_stream()) }
     }
 
     /// Makes a stream whose work starts after this one's work so far. Within a capture, the new
     /// stream is captured too.
     pub fn fork(&self) -> Result<Arc<Self>> {
-        if let Some(capture) = self.capture() {
+        if let Some(capture) = self.target().active_capture() {
             return capture.fork(self);
         }
         let fork = self.context.new_stream()?;
@@ -119,27 +137,36 @@ impl HipStream {
     }
 
     /// Makes this stream's later work wait for `other`'s work so far.
+    ///
+    /// # Errors
+    ///
+    /// The two must be of one runtime, and in the same capture or in none.
     pub fn join(&self, other: &Self) -> Result<()> {
-        self.check_can_follow(other)?;
+        self.check_can_follow(&other.target())?;
         self.follow(&other.checkpoint(false)?)
     }
 
     /// The present end of the stream, past any raw work that was enqueued uncounted.
     pub(crate) fn checkpoint(&self, record: bool) -> Result<Point> {
         self.enqueue(&[], record, |_| Ok(()))?;
-        Ok(self.lane.timeline.now())
+        Ok(self.target().timeline.now())
     }
 
-    pub(crate) fn check_can_follow(&self, other: &Self) -> Result<()> {
-        if self.capture().map(Arc::as_ptr) != other.capture().map(Arc::as_ptr) {
+    pub(crate) fn check_can_follow(&self, other: &StreamState) -> Result<()> {
+        if self.target().active_capture().map(Arc::as_ptr)
+            != other.active_capture().map(Arc::as_ptr)
+        {
             return Err(HipError::uncapturable(
                 "a wait between a captured stream and one outside its capture",
                 "make the other stream with `fork`, or wait before the capture",
             ));
         }
-        if !self.device().shares_runtime_with(other.device()) {
+        let device = other.timeline.driver().device();
+        if !self.device().shares_runtime_with(device) {
             return Err(HipError::invalid(format!(
-                "{self:?} cannot wait for {other:?}, of another runtime; synchronise that instead"
+                "{self:?} cannot wait for a stream of another runtime, on {} device {}; synchronise that instead",
+                device.runtime.platform(),
+                device.ordinal
             )));
         }
         Ok(())
@@ -147,53 +174,74 @@ impl HipStream {
 
     pub(crate) fn follow(&self, point: &Point) -> Result<()> {
         Activity::check_not_nested()?;
-        let _recording = self.capture().map(|capture| capture.lock()).transpose()?;
-        self.lane.timeline.follow(point)
+        let state = self.target();
+        let _recording = state.active_capture().map(|capture| capture.lock()).transpose()?;
+        state.timeline.follow(point)
     }
 
-    /// Blocks until the stream's work is done. It also reports a callback's panic, and any error
-    /// that [`HipContext::check_err`] would.
+    /// Blocks until the stream's work is done.
+    ///
+    /// # Errors
+    ///
+    /// Besides a fault, it reports a panic of this stream's callbacks, and a failure that had no
+    /// caller to go to. It cannot be captured.
+    #[doc(alias = "hipStreamSynchronize")]
     pub fn synchronize(&self) -> Result<()> {
         self.refuse_capture("synchronising", "do it after the replay")?;
         self.device().bind()?;
         self.drain()?;
-        self.device().collect(Patience::None);
-        self.lane.callback_failure.take()?;
-        self.device().take_deferred()
+        self.context.state.retired.collect(Urgency::Poll);
+        self.target().take_deferred_error()
     }
 
     /// Blocks until the stream's work is done. Its device must be current.
     pub(crate) fn drain(&self) -> Result<()> {
-        let end = self.lane.timeline.now();
-        // SAFETY: the lane keeps the stream alive.
-        unsafe { result::stream::synchronize(self.device().runtime, self.hip_stream()) }?;
-        end.note_complete();
-        Ok(())
+        let state = self.target();
+        state.upload_backlog.store(0, Relaxed);
+        state.timeline.drain()
     }
 
     /// Whether the stream's work is done.
+    #[allow(unsafe_code)]
+    #[doc(alias = "hipStreamQuery")]
     pub fn is_complete(&self) -> Result<bool> {
         self.refuse_capture("a query", "do it after the replay")?;
-        let end = self.lane.timeline.now();
-        // SAFETY: the lane keeps the stream alive.
-        let is_done = unsafe { result::stream::query(self.device().bind()?, self.hip_stream()) }?;
+        let end = self.target().timeline.now();
+        let runtime = self.device().bind()?;
+        // SAFETY: this handle keeps the stream alive.
+        let is_done = self
+            .device()
+            .relaxed(|| unsafe { result::stream::query(runtime, self.hip_stream()) })?;
         if is_done {
             end.note_complete();
         }
         Ok(is_done)
     }
+
+    /// What tells this stream from others, within a capture as outside one.
+    fn identity(&self) -> (&HipContext, Option<u64>, hipStream_t) {
+        // The real stream of a capture may be closed early, and its address given to another.
+        let private = self.state.capture.as_ref().map(|_| self.state.timeline.id());
+        (&self.context, private, self.state.timeline.driver().handle())
+    }
 }
 
 impl PartialEq for HipStream {
     fn eq(&self, other: &Self) -> bool {
-        self.context == other.context && self.hip_stream() == other.hip_stream()
+        self.identity() == other.identity()
     }
 }
 
 impl Eq for HipStream {}
 
+impl Hash for HipStream {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
 impl fmt::Debug for HipStream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "HipStream({:p} of {:?})", self.hip_stream(), self.context)
+        write!(f, "HipStream({:p} of {:?})", self.state.timeline.driver().handle(), self.context)
     }
 }

@@ -1,76 +1,16 @@
-//! Declared accesses, and the function that orders them.
+//! The one door through which work enters a stream.
 
-use std::ffi::c_void;
-use std::fmt;
-use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hip_sys::hipStream_t;
+use smallvec::SmallVec;
 
-use super::HipStream;
-use crate::device::{Activity, Queue, Uses};
+use super::{Access, HipStream, capture, scratch};
+use crate::device::Activity;
 use crate::error::{HipError, Result};
-use crate::memory::Memory;
-use crate::order::Claim;
-use crate::sync::lock;
-
-/// A read or a write of some memory, declared to [`HipStream::submit`]. It borrows the memory.
-///
-/// It comes from [`DevicePtr::read_access`](crate::DevicePtr::read_access),
-/// [`DevicePtrMut::write_access`](crate::DevicePtrMut::write_access) and their like.
-#[derive(Clone, Copy)]
-pub struct Access<'a> {
-    pub(crate) memory: &'a Memory,
-    pub(crate) offset: usize,
-    pub(crate) size: usize,
-    pub(crate) writes: bool,
-}
-
-impl<'a> Access<'a> {
-    /// The address of the first byte, as the device sees it.
-    #[inline]
-    pub fn ptr(&self) -> *mut c_void {
-        std::ptr::with_exposed_provenance_mut(self.memory.address + self.offset)
-    }
-
-    /// The number of bytes.
-    pub fn num_bytes(&self) -> usize {
-        self.size
-    }
-
-    #[inline]
-    pub(crate) fn range(&self) -> Range<usize> {
-        self.offset..self.offset + self.size
-    }
-
-    #[inline]
-    pub(crate) fn claim_on<'u>(&self, uses: &'u Uses) -> Claim<'u, Queue> {
-        Claim { uses, range: self.range(), writes: self.writes }
-    }
-
-    /// A write of the same bytes, for a holder of a shared reference.
-    #[inline]
-    pub(crate) fn into_shared_write(self) -> Result<Self> {
-        if self.memory.host_claims.is_some() {
-            return Err(HipError::invalid(
-                "the host can borrow pinned and unified memory, so a write to it needs `&mut`",
-            ));
-        }
-        Ok(Self { writes: true, ..self })
-    }
-
-    /// The first `size` bytes, which must be there.
-    pub(crate) fn first(self, size: usize) -> Self {
-        Self { size, ..self }
-    }
-}
-
-impl fmt::Debug for Access<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = if self.writes { "write" } else { "read" };
-        let (runtime, ordinal) = (self.memory.device.runtime, self.memory.device.ordinal);
-        write!(f, "{verb} of {} bytes on {} device {ordinal}", self.size, runtime.platform())
-    }
-}
+use crate::order;
+use crate::runtime::enter_runtime;
 
 impl HipStream {
     /// Enqueues raw work, in order with every other use of the memory that it declares.
@@ -79,7 +19,8 @@ impl HipStream {
     /// current, and gets the raw stream to pass to rocBLAS, a C launcher or [`result`](crate::result).
     /// The accesses count even if `work` fails or panics. Within a capture, the work joins the graph.
     ///
-    /// `work` must not call this library's safe types, which return an error there.
+    /// `work` runs under the stream's lock, so it must only enqueue, and not wait for the device.
+    /// It must not call this library's safe types, which return an error there.
     ///
     /// ```
     /// use hip_core::{DevicePtrMut, HipContext, result};
@@ -95,6 +36,11 @@ impl HipStream {
     /// assert_eq!(ctx.new_stream()?.clone_dtoh(&buffer)?, [9; 4]);
     /// # Ok::<(), hip_core::HipError>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// That of `work`. Before it runs: memory of another runtime, a use that a capture under way
+    /// would make wrong, or a failure of the runtime.
     #[inline]
     pub fn submit<T>(
         &self,
@@ -112,41 +58,128 @@ impl HipStream {
         record: bool,
         work: impl FnOnce(hipStream_t) -> Result<T>,
     ) -> Result<T> {
+        let _in_runtime = enter_runtime()?;
         let device = self.device();
-        if let Some(alien) =
-            accesses.iter().find(|it| !device.shares_runtime_with(it.memory.device))
-        {
-            return Err(self.alien(alien));
+        let is_plain = |access: &Access<'_>| {
+            device.shares_runtime_with(access.resource.device)
+                && access.resource.capture_tag.load(Relaxed) == 0
+        };
+        let state = self.target();
+        let capture = state.active_capture();
+        if capture.is_some() || Activity::Capture.is_ongoing() || !accesses.iter().all(is_plain) {
+            self.check_accesses(accesses, capture)?;
         }
         device.bind()?;
         let _nested = Activity::Submission.begin();
-        let timeline = &self.lane.timeline;
+        let timeline = &state.timeline;
         let work = || work(timeline.driver().handle());
-        match self.capture() {
-            None => timeline.submit(
-                accesses.iter().map(|it| it.claim_on(&it.memory.uses)),
-                record,
-                work,
-            ),
+        match capture {
+            None => timeline.submit(accesses.iter().map(|access| access.to_use()), record, work),
             Some(capture) => capture.submit(timeline, accesses, record, work),
         }
     }
 
-    #[cold]
-    fn alien(&self, access: &Access<'_>) -> HipError {
-        HipError::invalid(format!(
-            "{self:?} cannot do a {access:?}, which is of another runtime; copy through the host"
-        ))
+    /// Refuses what this stream cannot use, now or within `capture`.
+    #[inline(never)]
+    fn check_accesses(
+        &self,
+        accesses: &[Access<'_>],
+        capture: Option<&Arc<capture::Capture>>,
+    ) -> Result<()> {
+        Activity::check_not_nested()?;
+        for access in accesses {
+            if !self.device().shares_runtime_with(access.resource.device) {
+                return Err(HipError::invalid(format!(
+                    "{self:?} cannot do a {access:?}, which is of another runtime; copy through the host"
+                )));
+            }
+            scratch::check_use(access.resource, capture.map(|capture| capture.scratch_id()))?;
+            match capture {
+                Some(_)
+                    if !access.resource.device.is(self.device())
+                        && access.resource.host.is_none() =>
+                {
+                    let what = "a use of another device's memory";
+                    return Err(HipError::uncapturable(what, "copy it over before the capture"));
+                }
+                Some(_) => {}
+                None => capture::check_immediate_use(access)?,
+            }
+        }
+        Ok(())
     }
+}
 
-    /// Whether a kernel on this stream can use the memory: it is on this device, on the host, or on a
-    /// peer whose access is enabled.
-    #[inline]
-    pub fn can_reach(&self, access: &Access<'_>) -> bool {
-        let (own, other) = (self.device(), access.memory.device);
-        own.is(other)
-            || own.shares_runtime_with(other)
-                && (access.memory.host_claims.is_some()
-                    || lock(&own.peers).contains(&other.ordinal))
+/// Enqueues raw work on several streams as one submission, as a group of collectives needs.
+///
+/// Each part is a stream and what its share of the work uses. Every stream first waits as for
+/// [`HipStream::submit`]. Then `work` runs once, with the last part's device current, and gets one
+/// raw stream for each part. A stream may be in several parts.
+///
+/// ```
+/// use hip_core::{DevicePtrMut, HipContext, result, submit_together};
+///
+/// let ctx = HipContext::new(0)?;
+/// let (left, right) = (ctx.new_stream()?, ctx.new_stream()?);
+/// let (mut a, mut b) = (left.alloc_zeros::<u8>(4)?, right.alloc_zeros::<u8>(4)?);
+/// let (to_a, to_b) = (a.write_access(), b.write_access());
+/// // SAFETY: each call writes only the four bytes that its part declares.
+/// submit_together(&[(&left, &[to_a]), (&right, &[to_b])], |raw| unsafe {
+///     result::memory::memset_d8_async(ctx.runtime(), to_a.ptr(), 1, 4, raw[0])?;
+///     result::memory::memset_d8_async(ctx.runtime(), to_b.ptr(), 2, 4, raw[1])
+/// })?;
+/// assert_eq!(left.clone_dtoh(&b)?, [2; 4]);
+/// # Ok::<(), hip_core::HipError>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`HipStream::submit`]. Nothing runs if the streams are of several runtimes, if only some
+/// are captured, or if one writes what another uses.
+pub fn submit_together<T>(
+    parts: &[(&HipStream, &[Access<'_>])],
+    work: impl FnOnce(&[hipStream_t]) -> Result<T>,
+) -> Result<T> {
+    type Few<T> = SmallVec<[T; 8]>;
+
+    let Some((last, _)) = parts.last() else {
+        return work(&[]);
+    };
+    let _in_runtime = enter_runtime()?;
+    let states: Few<_> = parts.iter().map(|(stream, _)| stream.target()).collect();
+    let capture = states[0].active_capture();
+    for (stream, accesses) in parts {
+        stream.check_can_follow(&states[0])?;
+        stream.check_accesses(accesses, capture)?;
+    }
+    let mut timelines: Few<_> = states.iter().map(|state| &state.timeline).collect();
+    let raw_streams: Few<_> = timelines.iter().map(|timeline| timeline.driver().handle()).collect();
+    timelines.sort_unstable_by_key(|timeline| timeline.id());
+    timelines.dedup_by_key(|timeline| timeline.id());
+    let accesses = parts.iter().zip(&states).flat_map(|((_, accesses), state)| {
+        let index = timelines.partition_point(|timeline| timeline.id() < state.timeline.id());
+        accesses.iter().map(move |access| (index, *access))
+    });
+
+    let runtime = last.device().bind()?;
+    let holds_off_frees = accesses.clone().any(|(_, access)| access.resource.holds_off_frees());
+    let _no_frees = (holds_off_frees && capture.is_none()).then(|| runtime.collectives.hold());
+    let _nested = Activity::Submission.begin();
+    let conflict = || {
+        HipError::invalid(
+            "one stream of a joint submission writes what another uses; submit them apart",
+        )
+    };
+    let work = || work(&raw_streams);
+    match capture {
+        None => {
+            let uses = accesses.map(|(index, access)| (index, access.to_use()));
+            order::submit_together(&timelines, uses, conflict, work)
+        }
+        Some(capture) => {
+            let recording = capture.record(accesses.clone().map(|(_, access)| access))?;
+            let uses = accesses.map(|(index, access)| (index, recording.shadow_use(access)));
+            order::submit_together(&timelines, uses, conflict, work)
+        }
     }
 }

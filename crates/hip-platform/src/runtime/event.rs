@@ -63,6 +63,13 @@ impl Event {
         Ok(())
     }
 
+    /// Notes that a graph's replay has got to the event now.
+    pub(super) fn record_in_replay(&self) {
+        let signal = Arc::<Signal>::default();
+        signal.raise();
+        *lock(&self.latest) = Record::Queued(signal, 0);
+    }
+
     pub(super) fn precede(&self, stream: &Arc<Stream>) -> Outcome {
         let latest = lock(&self.latest).clone();
         match latest {

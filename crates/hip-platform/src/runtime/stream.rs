@@ -19,6 +19,12 @@ const MAX_DELAY: u64 = 300;
 /// The most operations that are started before the executor is waited for.
 const MAX_BATCH: usize = 64;
 
+/// A stream takes no more work while its queue holds this many bytes, as a GPU's driver takes none
+/// while its queue is full.
+const MAX_QUEUED_BYTES: usize = 128 << 20;
+/// What an operation is taken to cost, besides the bytes that it carries.
+const BYTES_PER_OP: usize = 128;
+
 /// An operation that a graph can hold.
 #[derive(Clone)]
 pub(super) enum Task {
@@ -40,6 +46,12 @@ pub(super) enum Op {
     Raise(Arc<Signal>),
 }
 
+impl Op {
+    fn queued_bytes(&self) -> usize {
+        BYTES_PER_OP + if let Self::Run(Task::Device(work)) = self { work.1.len() } else { 0 }
+    }
+}
+
 pub(super) struct Stream {
     pub(super) device: &'static Device,
     pub(super) flags: u32,
@@ -59,6 +71,7 @@ struct Queue {
 #[derive(Default)]
 struct QueueState {
     ops: VecDeque<Op>,
+    queued_bytes: usize,
     submitted: u64,
     done: u64,
     has_thread: bool,
@@ -81,10 +94,10 @@ impl Stream {
 
     /// Adds a task to the stream, or to the graph that it is capturing.
     pub(super) fn submit(&self, task: Task) -> Outcome {
-        match &mut *lock(&self.membership) {
-            Some(membership) => membership.add(task),
-            None => self.enqueue(Op::Run(task)),
+        if let Some(membership) = &mut *lock(&self.membership) {
+            return membership.add(task);
         }
+        self.enqueue(Op::Run(task))
     }
 
     /// Adds an operation, after the work that the null stream's rules put before it.
@@ -125,6 +138,15 @@ impl Stream {
             })?;
             state.has_thread = true;
         }
+        // Events and waits always get in: they are enqueued for other streams' sake, and by drops.
+        if matches!(op, Op::Run(Task::Device(_)) | Op::Replay(_)) {
+            let waited = self
+                .queue
+                .advanced
+                .wait_while(state, |state| state.queued_bytes > MAX_QUEUED_BYTES);
+            state = waited.unwrap_or_else(PoisonError::into_inner);
+        }
+        state.queued_bytes += op.queued_bytes();
         state.ops.push_back(op);
         state.submitted += 1;
         if state.submitted == state.done + 1 {
@@ -190,6 +212,7 @@ impl Queue {
                 return;
             }
             let batch: Vec<_> = state.ops.drain(..count).collect();
+            state.queued_bytes -= batch.iter().map(Op::queued_bytes).sum::<usize>();
             drop(state);
             worker.perform(&batch);
             // A signal is raised only now, so that whoever sees it finds the stream this far too.

@@ -48,6 +48,10 @@ entries! {
     fn hipMemPoolDestroy(pool: hipMemPool_t) {
         object!(device, Pool, pool).map(|_| device.system.forget(pool))
     }
+    fn hipMemPoolSetAccess(pool: hipMemPool_t, access: *const hipMemAccessDesc, count: usize) {
+        // Every device reaches all memory here, so there is only the handle to check.
+        object!(device, Pool, pool).map(drop)
+    }
     fn hipMemPoolTrimTo(pool: hipMemPool_t, keep: usize) {
         object!(device, Pool, pool).map(drop)
     }

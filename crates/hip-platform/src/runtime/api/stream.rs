@@ -8,7 +8,7 @@ use hip_sys::*;
 use crate::runtime::event::Event;
 use crate::runtime::stream::{Stream, Task};
 use crate::runtime::{Device, Object, Platform, enter, fail, object};
-use crate::{Outcome, entries, write};
+use crate::{Outcome, entries, lock, write};
 
 /// The least and the greatest priority. They are only remembered.
 const PRIORITIES: (c_int, c_int) = (1, -1);
@@ -106,6 +106,14 @@ entries! {
     }
     fn hipEventRecord(event: hipEvent_t, stream: hipStream_t) {
         object!(device, Event, event)?.record(&*device.stream(stream)?, stream.addr())
+    }
+    fn hipEventRecordWithFlags(event: hipEvent_t, stream: hipStream_t, flags: c_uint) {
+        let (event, recording) = (object!(device, Event, event)?, device.stream(stream)?);
+        if flags == hipEventRecordExternal && lock(&recording.membership).is_some() {
+            recording.submit(Task::Host(Arc::new(move || event.record_in_replay())))
+        } else {
+            event.record(&recording, stream.addr())
+        }
     }
     fn hipEventQuery(event: hipEvent_t) {
         object!(device, Event, event)?.query()

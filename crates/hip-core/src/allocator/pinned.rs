@@ -1,0 +1,105 @@
+//! Pinned host memory, and its cache. Pinning takes far longer than a small copy does.
+
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use hip_sys::{hipHostMallocMapped, hipHostMallocPortable};
+
+use super::Allocator;
+use super::size_class::SizeClass;
+use crate::error::Result;
+use crate::resource::{Kind, Release, Resource};
+use crate::result::memory;
+
+/// The most bytes, and the most blocks, that are kept. A block beyond either is retired.
+const MAX_CACHED_BYTES: usize = 256 << 20;
+const MAX_CACHED_BLOCKS: usize = 1024;
+
+/// A share in some pinned memory. The last one puts a block of the cache back there.
+pub(crate) struct PinnedBlock {
+    resource: ManuallyDrop<Arc<Resource>>,
+    allocator: &'static Allocator,
+}
+
+impl Allocator {
+    /// A zeroed allocation of exactly `size` bytes, with `hipHostMalloc`'s `flags` besides our own.
+    pub(crate) fn pinned_exact(&'static self, size: usize, flags: u32) -> Result<PinnedBlock> {
+        let resource = if size == 0 {
+            Resource::empty(self.device).visible_at(std::ptr::null_mut())
+        } else {
+            self.allocate_pinned(size, flags, Kind::OtherMemory)?
+        };
+        Ok(self.pinned_block(Arc::new(resource)))
+    }
+
+    /// A block of at least `size` bytes that nothing is using. It is initialised, but may hold an
+    /// earlier copy's bytes.
+    pub(crate) fn pinned_cached(&'static self, size: usize) -> Result<PinnedBlock> {
+        let class = SizeClass::of(size);
+        let cached = self.pinned.take_latest_if_idle(class.index);
+        let block = match cached.or_else(|| self.pinned.take_oldest_if_idle(class.index)) {
+            Some(block) => block,
+            None => {
+                Arc::new(self.allocate_pinned(class.size, 0, Kind::CachedPinned(class.index))?)
+            }
+        };
+        Ok(self.pinned_block(block))
+    }
+
+    pub(crate) fn pinned_block(&'static self, resource: Arc<Resource>) -> PinnedBlock {
+        PinnedBlock { resource: ManuallyDrop::new(resource), allocator: self }
+    }
+
+    fn allocate_pinned(&self, size: usize, flags: u32, kind: Kind) -> Result<Resource> {
+        let runtime = self.retired.make_room(size)?;
+        let flags = flags | hipHostMallocPortable | hipHostMallocMapped;
+        let ptr = self.obtain(size, |runtime| memory::malloc_host(runtime, size, flags))?;
+        // SAFETY: the allocation has `size` bytes, and no other user yet.
+        unsafe { ptr.write_bytes(0, size) };
+        let address = ptr.expose_provenance();
+        // SAFETY: the resource is the allocation's only owner, and its uses are done by then.
+        let free = move |runtime| unsafe { memory::free_host(runtime, address as *mut c_void) };
+        let disposal = self.retired.disposal(Release::stalling(size, free));
+        let mut resource = Resource::memory(self.device, ptr, size, kind, disposal).visible_at(ptr);
+        // SAFETY: the allocation is live.
+        resource.address =
+            unsafe { memory::host_device_pointer(runtime, ptr) }?.expose_provenance();
+        Ok(resource)
+    }
+}
+
+impl PinnedBlock {
+    /// Gives the memory up without releasing it, unless a graph shares it.
+    pub(crate) fn disown(&mut self) -> bool {
+        self.resource.disown()
+    }
+}
+
+impl Deref for PinnedBlock {
+    type Target = Arc<Resource>;
+
+    #[inline]
+    fn deref(&self) -> &Arc<Resource> {
+        &self.resource
+    }
+}
+
+impl Drop for PinnedBlock {
+    fn drop(&mut self) {
+        // SAFETY: the field is not used again.
+        let resource = unsafe { ManuallyDrop::take(&mut self.resource) };
+        if let Kind::CachedPinned(class) = resource.kind
+            && Arc::strong_count(&resource) == 1
+        {
+            let cached = self.allocator.pinned.contents();
+            if cached.blocks < MAX_CACHED_BLOCKS && cached.bytes + resource.size <= MAX_CACHED_BYTES
+            {
+                self.allocator.pinned.put(class, resource);
+            }
+        }
+    }
+}

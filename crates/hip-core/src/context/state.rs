@@ -1,0 +1,62 @@
+//! All that is kept for a device across its contexts.
+
+use std::collections::BTreeMap;
+use std::sync::Weak;
+use std::sync::atomic::AtomicUsize;
+
+use super::staging::StagingSetting;
+use super::{HipContext, LaunchLimits};
+use crate::allocator::Allocator;
+use crate::device::Device;
+use crate::error::Result;
+use crate::resource::RetireList;
+use crate::runtime::{Runtime, guard_exit};
+use crate::sync::{Mutex, Rank};
+
+/// Each lower layer's part of one device. It lives as long as the process.
+pub(crate) struct DeviceState {
+    pub(crate) device: &'static Device,
+    pub(crate) retired: &'static RetireList,
+    pub(crate) allocator: &'static Allocator,
+    pub(crate) limits: LaunchLimits,
+    pub(crate) staging: StagingSetting,
+    /// The largest upload of pageable memory that the runtime takes without waiting for the stream.
+    pub(crate) unwaited_upload_bytes: usize,
+    /// The platform wants to be told what each launch's arguments are.
+    pub(crate) checks_arguments: bool,
+    /// How many streams can take users' work.
+    pub(crate) stream_count: AtomicUsize,
+    pub(super) context: Mutex<Weak<HipContext>>,
+}
+
+impl DeviceState {
+    /// The one state of a device, which this opens the first time.
+    pub(super) fn of(runtime: &'static Runtime, ordinal: usize) -> Result<&'static Self> {
+        /// By the runtime's address and the ordinal.
+        static OPEN: Mutex<BTreeMap<(usize, usize), &DeviceState>> =
+            Mutex::new(Rank::OpenDevices, BTreeMap::new());
+
+        let key = (std::ptr::from_ref(runtime).addr(), ordinal);
+        let mut open = OPEN.lock();
+        if let Some(state) = open.get(&key) {
+            return Ok(state);
+        }
+        runtime.check_ordinal(ordinal)?;
+        let device = Device::open(runtime, ordinal as i32)?;
+        let retired = RetireList::new(device);
+        let state = Box::leak(Box::new(Self {
+            device,
+            retired,
+            allocator: Allocator::new(retired),
+            limits: LaunchLimits::of(&device.properties.0),
+            staging: StagingSetting::from_environment()?,
+            unwaited_upload_bytes: runtime.unwaited_upload_bytes(),
+            checks_arguments: runtime.checks_arguments(ordinal),
+            stream_count: AtomicUsize::new(0),
+            context: Mutex::new(Rank::Context, Weak::new()),
+        }));
+        open.insert(key, state);
+        guard_exit();
+        Ok(state)
+    }
+}

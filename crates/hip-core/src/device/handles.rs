@@ -1,0 +1,113 @@
+//! Raw events and streams with an owner.
+//!
+//! Destroying either can block: on NVIDIA, for as long as another thread is in a copy. So a drop
+//! only lists the handle, and the next call that makes one or synchronises destroys it.
+
+#![allow(unsafe_code)]
+
+use std::sync::Arc;
+
+use hip_sys::{hipEvent_t, hipStream_t, hipStreamNonBlocking};
+
+use super::Device;
+use crate::error::Result;
+use crate::result;
+use crate::sync::Shared;
+
+/// A handle whose owner is gone.
+pub(super) enum Dropped {
+    Event(Shared<hipEvent_t>),
+    Stream(Shared<hipStream_t>),
+}
+
+pub(crate) struct RawEvent {
+    device: &'static Device,
+    handle: Shared<hipEvent_t>,
+}
+
+/// A stream. If it is ours, it has no work pending by the time that it is dropped.
+pub(crate) struct RawStream {
+    pub(super) device: &'static Device,
+    pub(super) handle: Shared<hipStream_t>,
+    pub(super) is_owned: bool,
+}
+
+/// A recorded event. AMD's runtime reads an event's stream when it is queried, so this holds both.
+pub(crate) struct Marker {
+    pub(super) event: Arc<RawEvent>,
+    pub(super) stream: Arc<RawStream>,
+}
+
+impl RawEvent {
+    /// `device` must be current.
+    pub(crate) fn new(device: &'static Device, flags: u32) -> Result<Self> {
+        Ok(Self { device, handle: Shared(result::event::create(device.runtime, flags)?) })
+    }
+
+    pub(crate) fn handle(&self) -> hipEvent_t {
+        self.handle.get()
+    }
+}
+
+impl Drop for RawEvent {
+    fn drop(&mut self) {
+        self.device.dropped_handles.lock().push(Dropped::Event(self.handle));
+    }
+}
+
+impl RawStream {
+    pub(super) fn create(device: &'static Device, priority: i32) -> Result<Self> {
+        let handle = result::stream::create(device.bind()?, hipStreamNonBlocking, priority)?;
+        Ok(Self { device, handle: Shared(handle), is_owned: true })
+    }
+}
+
+impl Drop for RawStream {
+    fn drop(&mut self) {
+        if self.is_owned {
+            self.device.dropped_handles.lock().push(Dropped::Stream(self.handle));
+        }
+    }
+}
+
+impl Marker {
+    pub(crate) fn device(&self) -> &'static Device {
+        self.stream.device
+    }
+
+    pub(crate) fn hip_event(&self) -> hipEvent_t {
+        self.event.handle()
+    }
+
+    /// Whether the event has passed.
+    pub(crate) fn query(&self) -> Result<bool> {
+        // SAFETY: the marker keeps its event and stream alive.
+        let query = |runtime| unsafe { result::event::query(runtime, self.hip_event()) };
+        self.device().with_current(|runtime| self.device().relaxed(|| query(runtime)))
+    }
+
+    /// Blocks until the event has passed.
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        crate::sync::assert_no_lock_is_held();
+        // SAFETY: the marker keeps its event and stream alive.
+        let wait = |runtime| unsafe { result::event::synchronize(runtime, self.hip_event()) };
+        self.device().with_current(|runtime| self.device().relaxed(|| wait(runtime)))
+    }
+}
+
+impl Device {
+    /// Destroys the events and streams that have been dropped. Failures are deferred.
+    pub(crate) fn destroy_dropped_handles(&self) {
+        let dropped = std::mem::take(&mut *self.dropped_handles.lock());
+        for handle in dropped {
+            // SAFETY: each handle is listed once, by its only owner. Every event that may still be
+            // queried holds the stream that it was recorded on.
+            self.report(self.with_current(|runtime| unsafe {
+                match handle {
+                    Dropped::Event(event) => result::event::destroy(runtime, event.get()),
+                    Dropped::Stream(stream) => result::stream::destroy(runtime, stream.get()),
+                }
+            }));
+        }
+    }
+}

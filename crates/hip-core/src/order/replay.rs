@@ -1,0 +1,170 @@
+//! Orders a graph's replays at a cost that does not grow with the number of its buffers.
+//!
+//! The first replay marks every buffer as any submission would, and leaves a [`Standing`] use in
+//! each list, which points at the graph's latest replay. Later replays only move that one point.
+//! They need no wait for a buffer whose use still stands: nothing has conflicted with it since, and
+//! each replay comes after the one before.
+//!
+//! Any use that might conflict ends the standing: it turns it into ordinary marks at the latest
+//! replay, and notes the buffer as changed. The next replay marks the changed buffers again.
+//!
+//! So in a loop that uploads a token, replays over a thousand weights and downloads the logits, each
+//! replay marks two buffers.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Driver;
+use super::primitives::SpinMutex;
+use super::ranges::Ranges;
+use super::submission::{Obstacle, Place};
+use super::timeline::{Point, Timeline, Turn};
+use super::uses::{Use, UseList, Uses};
+use crate::sync::Rank;
+
+/// The bytes of one resource that a graph reads and writes.
+#[derive(Default)]
+pub(crate) struct Footprint {
+    reads: Ranges,
+    writes: Ranges,
+}
+
+/// The ordering of one graph's replays.
+pub(crate) struct Replays<D: Driver> {
+    /// One for each resource of the graph, in the graph's order.
+    footprints: Vec<Arc<Footprint>>,
+    stamp: Arc<SpinMutex<Stamp<D>>>,
+}
+
+struct Stamp<D: Driver> {
+    latest_replay: Option<Point<D>>,
+    /// The indices of the resources that the next replay must mark.
+    changed: Vec<usize>,
+    is_graph_dropped: bool,
+}
+
+/// A graph's use of one resource, which holds for each of its replays.
+pub(super) struct Standing<D: Driver> {
+    stamp: Arc<SpinMutex<Stamp<D>>>,
+    index: usize,
+    footprint: Arc<Footprint>,
+}
+
+impl Footprint {
+    pub(crate) fn add(&mut self, range: &Range<usize>, writes: bool) {
+        if !range.is_empty() {
+            // All have one count, which is never complete.
+            if writes { &mut self.writes } else { &mut self.reads }.set(range, 1, || 0);
+        }
+    }
+
+    pub(crate) fn writes_any(&self) -> bool {
+        !self.writes.is_empty()
+    }
+
+    pub(crate) fn writes_within(&self, range: &Range<usize>) -> bool {
+        !range.is_empty() && self.writes.latest_in(range).is_some()
+    }
+
+    /// Each range, and whether it is written.
+    pub(crate) fn ranges(&self) -> impl Iterator<Item = (Range<usize>, bool)> {
+        let reads = self.reads.iter().map(|(range, _)| (range, false));
+        reads.chain(self.writes.iter().map(|(range, _)| (range, true)))
+    }
+}
+
+impl<D: Driver> Replays<D> {
+    pub(crate) fn new(footprints: impl IntoIterator<Item = Footprint>) -> Self {
+        let footprints: Vec<_> = footprints.into_iter().map(Arc::new).collect();
+        let changed = (0..footprints.len()).collect();
+        let stamp = Stamp { latest_replay: None, changed, is_graph_dropped: false };
+        Self { footprints, stamp: Arc::new(SpinMutex::new(Rank::Replays, stamp)) }
+    }
+
+    pub(crate) fn footprint(&self, index: usize) -> &Footprint {
+        &self.footprints[index]
+    }
+
+    /// Orders a replay on `timeline`, and runs `work` to enqueue it. `graph` is a write of the graph
+    /// itself, and `uses_of` gives the list of the resource at an index.
+    pub(crate) fn submit<'a, T>(
+        &self,
+        timeline: &Arc<Timeline<D>>,
+        graph: &Use<'_, D>,
+        uses_of: impl Fn(usize) -> &'a Uses<D>,
+        work: impl FnOnce() -> Result<T, D::Error>,
+    ) -> Result<T, D::Error>
+    where
+        D: 'a,
+    {
+        let mark = |turn: &mut Turn<'_, D>, place: &mut Place| {
+            // From here on this replay is after the last, and no other can begin.
+            graph.mark(turn, place)?;
+            let changed: smallvec::SmallVec<[_; 16]> = {
+                let mut stamp = self.stamp.lock();
+                stamp.latest_replay = Some(turn.point());
+                stamp.changed.drain(..).collect()
+            };
+            for (done, &index) in changed.iter().enumerate() {
+                self.mark(index, uses_of(index), turn, place).inspect_err(|_| {
+                    self.stamp.lock().changed.extend(&changed[done..]);
+                })?;
+            }
+            Ok(())
+        };
+        timeline.submit_marking(mark, false, work)
+    }
+
+    fn mark(
+        &self,
+        index: usize,
+        uses: &Uses<D>,
+        turn: &mut Turn<'_, D>,
+        place: &mut Place,
+    ) -> Result<(), Obstacle<D>> {
+        let footprint = Arc::clone(&self.footprints[index]);
+        let mut list = uses.list.lock();
+        footprint
+            .ranges()
+            .try_for_each(|(range, writes)| list.mark(&range, writes, turn, place))?;
+        // With no bytes there were no marks, and so another graph's write may still stand.
+        if footprint.ranges().next().is_some() {
+            list.add_standing(Standing { stamp: Arc::clone(&self.stamp), index, footprint });
+        }
+        Ok(())
+    }
+}
+
+impl<D: Driver> Drop for Replays<D> {
+    fn drop(&mut self) {
+        self.stamp.lock().is_graph_dropped = true;
+    }
+}
+
+impl<D: Driver> Standing<D> {
+    pub(super) fn writes(&self) -> bool {
+        self.footprint.writes_any()
+    }
+
+    pub(super) fn latest_replay(&self) -> Option<Point<D>> {
+        self.stamp.lock().latest_replay.clone()
+    }
+
+    pub(super) fn is_of_dropped_graph(&self) -> bool {
+        self.stamp.lock().is_graph_dropped
+    }
+
+    /// Leaves ordinary marks in `list`, and has the graph's next replay mark it again.
+    pub(super) fn end(self, list: &mut UseList<D>) {
+        let latest_replay = {
+            let mut stamp = self.stamp.lock();
+            stamp.changed.push(self.index);
+            stamp.latest_replay.clone()
+        };
+        if let Some(point) = latest_replay {
+            self.footprint
+                .ranges()
+                .for_each(|(range, writes)| list.add_earlier(&range, writes, &point));
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Anything whose uses are tracked, and what happens when its last holder lets go.
+//!
+//! A [`Resource`] is some memory, or an object: a module, a graph, another library's handle. Its
+//! owner and each graph that touches it share it by an `Arc`. When the last share goes, the
+//! [`Disposal`] that its maker handed in gets its unfinished uses. Most put a [`Release`] on the
+//! [`RetireList`], to run once those uses are done.
+
+mod backlog;
+mod collectives;
+mod host_access;
+#[cfg(test)]
+mod modelled;
+mod retire;
+
+use std::ffi::c_void;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, OnceLock};
+
+pub(crate) use host_access::GraphUser;
+use host_access::HostView;
+pub(crate) use retire::{Release, RetireList, Urgency};
+
+use crate::device::{Device, Uses};
+use crate::error::{HipError, Result};
+use crate::sync::{Shared, primitives};
+
+pub(crate) struct Resource {
+    pub(crate) device: &'static Device,
+    /// Where kernels find the first byte. It is 0 for an object.
+    pub(crate) address: usize,
+    /// It is 0 for an object, whose uses are of [`EVERYTHING`](crate::order::EVERYTHING).
+    pub(crate) size: usize,
+    pub(crate) kind: Kind,
+    /// Nonzero while a capture has a say over the memory. `stream::scratch` gives it its meaning.
+    pub(crate) capture_tag: AtomicU64,
+    pub(crate) uses: Uses,
+    /// Present for memory that the host can borrow.
+    pub(crate) host: Option<HostView>,
+    disposal: Option<Disposal>,
+}
+
+/// What a resource is, where that matters above.
+pub(crate) enum Kind {
+    /// A block of the default allocator, of this size class.
+    Cached(usize),
+    /// A pinned block that is kept for reuse, of this size class.
+    CachedPinned(usize),
+    /// An allocation of the exact size, which `hipFree` releases.
+    Plain,
+    /// An allocation that is freed in stream order, and its pool unless that is the default one.
+    Pooled(Option<Shared<hip_sys::hipMemPool_t>>),
+    /// Any other memory.
+    OtherMemory,
+    /// A module. Launches are tracked only once a variable is handed out, and may write any of them.
+    Module,
+    /// A graph.
+    Graph,
+    /// An event that a graph records at each replay.
+    TimedEvent,
+    /// Another library's object.
+    Foreign(Box<ForeignObject>),
+}
+
+/// What a library has said of its object.
+#[derive(Default)]
+pub(crate) struct ForeignObject {
+    holds_off_frees: AtomicBool,
+    /// Why graphs that hold it may no longer replay.
+    pub(crate) refusal: OnceLock<HipError>,
+}
+
+/// What to do when a resource ends. It runs in a drop, so it must not block.
+pub(crate) type Disposal = Box<dyn FnOnce(End) + Send + Sync>;
+
+/// How a resource ends.
+#[allow(clippy::large_enum_variant, reason = "it is only ever passed, once")]
+pub(crate) enum End {
+    /// Its last share was dropped, with these uses unfinished.
+    Dropped(Uses),
+    /// Its owner gave it away, so it must not be released.
+    Disowned,
+}
+
+impl Kind {
+    /// Whether this is a whole allocation of device memory, of ours.
+    pub(crate) fn is_own_allocation(&self) -> bool {
+        matches!(self, Self::Cached(_) | Self::Plain | Self::Pooled(_))
+    }
+}
+
+impl RetireList {
+    /// The disposal that runs `release` once every use is done.
+    pub(crate) fn disposal(&'static self, release: Release) -> Disposal {
+        Box::new(move |end| match end {
+            // A dormant list knows nothing, so any work may be a use.
+            End::Dropped(uses) if uses.is_dormant() => self.add(self.device.now(), release),
+            End::Dropped(uses) => self.add(uses.blockers(true), release),
+            End::Disowned => release.cancel(),
+        })
+    }
+}
+
+impl Resource {
+    pub(crate) fn memory(
+        device: &'static Device,
+        ptr: *mut c_void,
+        size: usize,
+        kind: Kind,
+        disposal: Disposal,
+    ) -> Self {
+        let uses = if matches!(kind, Kind::Module) { Uses::dormant() } else { Uses::new() };
+        Self {
+            device,
+            address: ptr.expose_provenance(),
+            size,
+            kind,
+            capture_tag: AtomicU64::new(0),
+            uses,
+            host: None,
+            disposal: Some(disposal),
+        }
+    }
+
+    /// Stands for no bytes at all, without the runtime.
+    pub(crate) fn empty(device: &'static Device) -> Self {
+        Self::memory(device, std::ptr::null_mut(), 0, Kind::OtherMemory, Box::new(|_| ()))
+    }
+
+    /// A module, a graph or another library's object, which `release` destroys.
+    pub(crate) fn object(retired: &'static RetireList, kind: Kind, release: Release) -> Arc<Self> {
+        let disposal = retired.disposal(release);
+        Arc::new(Self::memory(retired.device, std::ptr::null_mut(), 0, kind, disposal))
+    }
+
+    /// Marks the memory as the host's to borrow, at `ptr`.
+    pub(crate) fn visible_at(mut self, ptr: *mut c_void) -> Self {
+        self.host = Some(HostView::new(ptr.expose_provenance()));
+        self
+    }
+
+    /// Keeps `owner` alive until the resource ends.
+    pub(crate) fn keeping(mut self, owner: impl Send + Sync + 'static) -> Self {
+        self.disposal = self.disposal.take().map(|disposal| -> Disposal {
+            Box::new(move |end| {
+                disposal(end);
+                drop(owner);
+            })
+        });
+        self
+    }
+
+    pub(crate) fn ptr(&self) -> *mut c_void {
+        std::ptr::with_exposed_provenance_mut(self.address)
+    }
+
+    /// Gives the resource up without releasing it, unless it has another share.
+    pub(crate) fn disown(self: &mut Arc<Self>) -> bool {
+        let Some(resource) = Arc::get_mut(self) else {
+            return false;
+        };
+        resource.kind = Kind::OtherMemory;
+        if let Some(disposal) = resource.disposal.take() {
+            disposal(End::Disowned);
+        }
+        true
+    }
+
+    pub(crate) fn as_foreign(&self) -> Option<&ForeignObject> {
+        if let Kind::Foreign(object) = &self.kind { Some(object) } else { None }
+    }
+
+    /// From now on, nothing that stalls runs while a use of this object is pending.
+    pub(crate) fn hold_off_frees(self: &Arc<Self>) {
+        if self.as_foreign().is_some_and(|object| !object.holds_off_frees.swap(true, Relaxed)) {
+            collectives::add(self);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn holds_off_frees(&self) -> bool {
+        self.as_foreign().is_some_and(|object| object.holds_off_frees.load(Relaxed))
+    }
+
+    /// Fails if the object's library has stopped the graphs that hold it.
+    pub(crate) fn check_replayable(&self) -> Result<()> {
+        self.as_foreign().and_then(|object| object.refusal.get()).cloned().map_or(Ok(()), Err)
+    }
+}
+
+impl Drop for Resource {
+    fn drop(&mut self) {
+        if self.holds_off_frees() {
+            collectives::note_dropped(self);
+        }
+        if let Some(disposal) = self.disposal.take() {
+            disposal(End::Dropped(std::mem::replace(&mut self.uses, Uses::new())));
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! The retire list: releases that must wait for work to finish, for the device to be idle, or for a
+//! capture to end.
+//!
+//! A drop only adds an entry. Calls that make a resource, and those that synchronise, *collect*:
+//! they run the entries that are due, as far as their [`Urgency`] allows. A call waits for the list
+//! only if it makes the kind of resource that fills it, and the list is past its bounds.
+
+use std::mem::ManuallyDrop;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
+use std::time::Duration;
+
+use super::backlog::Backlog;
+use super::collectives;
+use crate::device::{Activity, Device, Point};
+use crate::error::Result;
+use crate::runtime::Runtime;
+
+/// With more stalling entries than this, a call that makes another such resource waits for them.
+const MAX_ENTRIES: usize = 256;
+/// With more bytes than this waiting, calls wait once they have asked for as much again.
+const MAX_BYTES: usize = 256 << 20;
+/// How many entries that are not due a polling collection looks at, so that its cost is bounded.
+const MAX_POLLS: usize = 8;
+
+type Run = Box<dyn FnOnce(&'static Runtime) -> Result<()> + Send + Sync>;
+
+/// How to give a handle back. If that is never tried, what the closure owns is leaked with it.
+pub(crate) struct Release {
+    run: ManuallyDrop<Run>,
+    cost: Cost,
+    bytes: usize,
+}
+
+/// What a release does to the rest of the device.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cost {
+    /// Nothing.
+    Quick,
+    /// It waits for all the device's work, as `hipFree` does.
+    Stalls,
+    /// It is another library's code, which may also break the captures under way.
+    Unknown,
+}
+
+impl Release {
+    pub(crate) fn quick(
+        run: impl FnOnce(&'static Runtime) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { run: ManuallyDrop::new(Box::new(run)), cost: Cost::Quick, bytes: 0 }
+    }
+
+    /// A call of the runtime that waits for the whole device, and frees `bytes`.
+    pub(crate) fn stalling(
+        bytes: usize,
+        run: impl FnOnce(&'static Runtime) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { cost: Cost::Stalls, bytes, ..Self::quick(run) }
+    }
+
+    /// A user's code, which may do anything that a library's destructor does, and may panic.
+    pub(crate) fn foreign(
+        bytes: usize,
+        run: impl FnOnce() -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let run = |_| crate::error::catch_panic("the release of a tracked object", run)?;
+        Self { cost: Cost::Unknown, bytes, ..Self::quick(run) }
+    }
+
+    /// Drops the closure unrun, as the handle has been given back some other way.
+    pub(crate) fn cancel(self) {
+        drop(ManuallyDrop::into_inner(self.run));
+    }
+}
+
+/// How long a collection may take.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Urgency {
+    /// Does only what cannot block.
+    Poll,
+    /// Runs what is due, and may stall on the device's other work.
+    Stall,
+    /// Waits for each entry and for other threads' collections, and frees during captures too.
+    Wait,
+}
+
+struct Entry {
+    after: Vec<Point>,
+    release: Release,
+}
+
+pub(crate) struct RetireList {
+    pub(crate) device: &'static Device,
+    quick: Backlog<Entry>,
+    stalling: Backlog<Entry>,
+    /// What the stalling entries will free.
+    bytes: AtomicUsize,
+    /// What calls have asked for since `bytes` passed its bound.
+    overdraft: AtomicUsize,
+    /// Without a context no call will collect, so a thread of our own does.
+    contexts: AtomicUsize,
+}
+
+impl RetireList {
+    pub(crate) fn new(device: &'static Device) -> &'static Self {
+        Box::leak(Box::new(Self {
+            device,
+            quick: Backlog::new(),
+            stalling: Backlog::new(),
+            bytes: AtomicUsize::new(0),
+            overdraft: AtomicUsize::new(0),
+            contexts: AtomicUsize::new(0),
+        }))
+    }
+
+    /// Runs `release` some time after `after` has passed. This makes no runtime call.
+    pub(crate) fn add(&'static self, after: Vec<Point>, release: Release) {
+        self.bytes.fetch_add(release.bytes, Relaxed);
+        let backlog = if release.cost == Cost::Quick { &self.quick } else { &self.stalling };
+        backlog.push(Entry { after, release });
+        if self.contexts.load(Relaxed) == 0 && !Activity::Collection.is_ongoing() {
+            self.collect_in_background();
+        }
+    }
+
+    /// Starts a call that makes a stream or a device block. It never waits.
+    pub(crate) fn tidy(&self) -> Result<&'static Runtime> {
+        Activity::check_not_nested()?;
+        self.collect(Urgency::Poll);
+        self.device.bind()
+    }
+
+    /// Starts a call that makes a resource of `bytes` whose release will stall. It keeps the list
+    /// bounded, yet a small call never waits because a large resource was dropped.
+    pub(crate) fn make_room(&self, bytes: usize) -> Result<&'static Runtime> {
+        Activity::check_not_nested()?;
+        let overdraft = if self.bytes.load(Relaxed) > MAX_BYTES {
+            self.overdraft.fetch_add(bytes, Relaxed).saturating_add(bytes)
+        } else {
+            self.overdraft.store(0, Relaxed);
+            0
+        };
+        if overdraft > MAX_BYTES || self.stalling.len() > MAX_ENTRIES {
+            log::debug!("waiting for device {} to free what has been dropped", self.device.ordinal);
+            self.collect(Urgency::Wait);
+        }
+        self.tidy()
+    }
+
+    /// Runs the releases that are due, and says whether there were any. Failures are deferred.
+    pub(crate) fn collect(&self, urgency: Urgency) -> bool {
+        // A user's release may call back in.
+        if Activity::Collection.is_ongoing() {
+            return false;
+        }
+        let _collecting = Activity::Collection.begin();
+        let mut has_released = self.collect_once(urgency);
+        if urgency == Urgency::Wait {
+            has_released |= self.quick.await_taken() | self.stalling.await_taken();
+        }
+        // A release can retire more. The rounds are counted, as other threads may never stop adding.
+        for _ in 0..if has_released { 3 } else { 0 } {
+            if !self.collect_once(urgency) {
+                break;
+            }
+        }
+        self.device.destroy_dropped_handles();
+        has_released
+    }
+
+    fn collect_once(&self, urgency: Urgency) -> bool {
+        if self.quick.len() == 0 && self.stalling.len() == 0 {
+            return false;
+        }
+        let device = self.device;
+        let may_block =
+            urgency != Urgency::Poll || self.stalling.len() > 0 && device.is_known_idle();
+        // Behind a collective that lacks a rank's half, any wait could last for ever.
+        let no_collectives = may_block.then(|| collectives::try_exclude(device.runtime)).flatten();
+        let waits = urgency == Urgency::Wait && no_collectives.is_some();
+        let has_passed = |entry: &Entry| {
+            let check =
+                |point: &Point| if waits { point.wait().map(|()| true) } else { point.poll() };
+            entry.after.iter().all(|point| device.report(check(point)).unwrap_or(false))
+        };
+        let most_kept = if urgency == Urgency::Poll { MAX_POLLS } else { usize::MAX };
+        let mut has_released =
+            self.quick.work_through(most_kept, has_passed, |entry| self.run(entry));
+        if no_collectives.is_some() {
+            let release_stalling = |may_run: &dyn Fn(Cost) -> bool| {
+                let is_due = |entry: &Entry| may_run(entry.release.cost) && has_passed(entry);
+                self.stalling.work_through(most_kept, is_due, |entry| self.run(entry))
+            };
+            if waits {
+                // Our captures are relaxed, and so survive the runtime's own frees.
+                has_released |= release_stalling(&|cost| cost == Cost::Stalls);
+            }
+            if self.stalling.len() > 0
+                && let Some(_no_captures) = device.captures.try_disturb()
+            {
+                has_released |= release_stalling(&|_| true);
+            }
+        }
+        has_released
+    }
+
+    fn run(&self, entry: Entry) {
+        let Release { run, bytes, .. } = entry.release;
+        let device = self.device;
+        // A release that failed is not tried again, as it may have taken effect.
+        device.report(
+            device
+                .with_current(|runtime| device.relaxed(|| ManuallyDrop::into_inner(run)(runtime))),
+        );
+        self.bytes.fetch_sub(bytes, Relaxed);
+    }
+
+    /// Whether a pending collective keeps memory from being freed.
+    pub(crate) fn is_held_off(&self) -> bool {
+        collectives::try_exclude(self.device.runtime).is_none()
+    }
+
+    /// Notes that the device has a context again.
+    pub(crate) fn open(&self) {
+        self.contexts.fetch_add(1, Relaxed);
+    }
+
+    /// Notes that a context has gone. After the last, it releases all that is left, with what
+    /// `retire_cached` adds.
+    pub(crate) fn close(&'static self, retire_cached: impl FnOnce()) {
+        // Two contexts overlap only for a moment, while one of them opens or closes.
+        let leave_to_other = |contexts| (contexts > 1).then(|| contexts - 1);
+        if self.contexts.fetch_update(Relaxed, Relaxed, leave_to_other).is_ok() {
+            return;
+        }
+        retire_cached();
+        self.contexts.fetch_sub(1, Relaxed);
+        if Activity::is_nested() || Activity::Collection.is_ongoing() || !self.try_to_empty() {
+            self.collect_in_background();
+        }
+    }
+
+    /// Waits for all that can be released, and says whether a later try could do no more.
+    fn try_to_empty(&self) -> bool {
+        self.collect(Urgency::Wait);
+        let is_empty = self.quick.len() == 0 && self.stalling.len() == 0;
+        // What is left with nothing in its way is behind a fault, and stays.
+        is_empty || !self.is_held_off() && self.device.captures.try_disturb().is_some()
+    }
+
+    #[cold]
+    fn collect_in_background(&'static self) {
+        let collect = || {
+            while !self.try_to_empty() && self.contexts.load(Relaxed) == 0 {
+                thread::sleep(Duration::from_millis(10));
+            }
+        };
+        if let Err(error) = thread::Builder::new().name("hip-rs-release".into()).spawn(collect) {
+            log::error!("a device's handles stay until it is opened again: {error}");
+        }
+    }
+}

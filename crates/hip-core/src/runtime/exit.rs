@@ -1,0 +1,143 @@
+//! Keeps other threads out of the runtimes while the process exits.
+//!
+//! AMD's runtime frees its devices in a static destructor, and a thread that is inside it then, or
+//! enters it later, crashes or hangs. Exit handlers run in reverse order, so one that is added after
+//! the runtime has started runs before that. Ours raises a flag and waits for the calls under way;
+//! a thread that sees the flag sleeps until the process is gone.
+//!
+//! A call pays one load, and two stores to a word that only its thread writes.
+
+use std::cell::Cell;
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, compiler_fence};
+use std::thread;
+use std::time::Duration;
+
+use crate::error::{ErrorKind, HipError, Result};
+use crate::sync::{Mutex, Rank};
+
+/// How long a call sleeps before it fails, in case a later exit handler joins its thread.
+const LONGEST_SLEEP: Duration = Duration::from_secs(5);
+
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+static DEPTHS: Mutex<Depths> =
+    Mutex::new(Rank::Leaf, Depths { all: Vec::new(), spare: Vec::new() });
+
+/// How many runtime calls a thread is in. It has a cache line to itself.
+#[repr(align(128))]
+struct Depth(AtomicU32);
+
+struct Depths {
+    all: Vec<&'static Depth>,
+    /// Those of threads that have ended.
+    spare: Vec<&'static Depth>,
+}
+
+/// Gives a thread's [`Depth`] to a later thread.
+struct ReturnDepth;
+
+thread_local! {
+    static DEPTH: Cell<Option<&'static Depth>> = const { Cell::new(None) };
+    static RETURN_DEPTH: ReturnDepth = const { ReturnDepth };
+    static RUNS_EXIT_HANDLERS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Counts the thread as inside a runtime until it is dropped.
+pub(crate) struct InRuntime {
+    depth: &'static Depth,
+    before: u32,
+}
+
+/// Call this before entering a runtime, or a library that calls one.
+#[inline]
+pub(crate) fn enter_runtime() -> Result<InRuntime> {
+    let depth = DEPTH.get().unwrap_or_else(claim_depth);
+    let entered = InRuntime { depth, before: depth.0.load(Relaxed) };
+    depth.0.store(entered.before + 1, Relaxed);
+    // The processor may still swap that store and this load. The exit handler's pause covers that.
+    compiler_fence(SeqCst);
+    if IS_EXITING.load(Relaxed) { enter_during_exit(entered) } else { Ok(entered) }
+}
+
+#[cold]
+fn enter_during_exit(entered: InRuntime) -> Result<InRuntime> {
+    // The handler is waiting for a call that has begun, so that one carries on.
+    if entered.before > 0 || RUNS_EXIT_HANDLERS.get() {
+        return Ok(entered);
+    }
+    drop(entered);
+    thread::sleep(LONGEST_SLEEP);
+    Err(HipError::new(
+        ErrorKind::Other,
+        "the process is exiting; stop this thread before `main` returns",
+    ))
+}
+
+#[cold]
+fn claim_depth() -> &'static Depth {
+    let mut depths = DEPTHS.lock();
+    let depth = depths.spare.pop().unwrap_or_else(|| {
+        let depth = Box::leak(Box::new(Depth(AtomicU32::new(0))));
+        depths.all.push(depth);
+        depth
+    });
+    DEPTH.set(Some(depth));
+    // This fails only in a thread-local's destructor, and the depth is then not used again.
+    let _ = RETURN_DEPTH.try_with(|_| ());
+    depth
+}
+
+impl Drop for InRuntime {
+    #[inline]
+    fn drop(&mut self) {
+        self.depth.0.store(self.before, Release);
+    }
+}
+
+impl Drop for ReturnDepth {
+    fn drop(&mut self) {
+        DEPTHS.lock().spare.extend(DEPTH.take());
+    }
+}
+
+/// Adds the exit handler. Call it each time that a runtime has started a device.
+#[cfg(unix)]
+pub(crate) fn guard_exit() {
+    /// How long the exit waits for calls under way, which may be waiting for a long kernel.
+    const LONGEST_WAIT: Duration = Duration::from_secs(2);
+    static PROCESS: AtomicU32 = AtomicU32::new(0);
+
+    extern "C" fn stop_other_threads() {
+        // A forked child has none of the threads.
+        if PROCESS.load(Relaxed) != std::process::id() || IS_EXITING.swap(true, SeqCst) {
+            return;
+        }
+        RUNS_EXIT_HANDLERS.set(true);
+        let own = DEPTH.get().map(std::ptr::from_ref);
+        let is_other = |depth: &&Depth| Some(std::ptr::from_ref(*depth)) != own;
+        let others: Vec<_> = {
+            let depths = DEPTHS.lock();
+            if depths.all.len() == depths.spare.len() + usize::from(own.is_some()) {
+                return;
+            }
+            depths.all.iter().copied().filter(is_other).collect()
+        };
+        let started = std::time::Instant::now();
+        loop {
+            thread::sleep(Duration::from_millis(1));
+            if others.iter().all(|depth| depth.0.load(SeqCst) == 0)
+                || started.elapsed() > LONGEST_WAIT
+            {
+                return;
+            }
+        }
+    }
+
+    PROCESS.store(std::process::id(), Relaxed);
+    // SAFETY: the handler takes no argument and does not unwind.
+    unsafe { libc::atexit(stop_other_threads) };
+}
+
+/// Windows stops the other threads before any library's destructors run.
+#[cfg(not(unix))]
+pub(crate) fn guard_exit() {}

@@ -1,0 +1,119 @@
+//! A declared use of some memory, or of an object.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::device::{Use, Uses};
+use crate::error::{HipError, Result};
+use crate::order::EVERYTHING;
+use crate::resource::{Kind, Resource};
+
+/// A read or a write of some memory, declared to [`submit`](crate::HipStream::submit). It borrows
+/// the memory.
+///
+/// It comes from [`DevicePtr::read_access`](crate::DevicePtr::read_access),
+/// [`DevicePtrMut::write_access`](crate::DevicePtrMut::write_access) and their like.
+#[derive(Clone, Copy)]
+pub struct Access<'a> {
+    pub(crate) resource: &'a Arc<Resource>,
+    pub(crate) offset: usize,
+    pub(crate) size: usize,
+    pub(crate) writes: bool,
+}
+
+impl<'a> Access<'a> {
+    /// A use of a module, a graph or another library's object.
+    #[inline]
+    pub(crate) fn of_object(resource: &'a Arc<Resource>, writes: bool) -> Self {
+        Self { resource, offset: EVERYTHING.start, size: EVERYTHING.end, writes }
+    }
+
+    /// A use of the first `size` bytes of some memory, which must be there.
+    #[inline]
+    pub(crate) fn of_start(resource: &'a Arc<Resource>, size: usize, writes: bool) -> Self {
+        debug_assert!(size <= resource.size);
+        Self { resource, offset: 0, size, writes }
+    }
+
+    /// The address of the first byte, as the device sees it.
+    #[inline]
+    pub fn ptr(&self) -> *mut c_void {
+        std::ptr::with_exposed_provenance_mut(self.resource.address + self.offset)
+    }
+
+    /// The address of the first byte on the host, which must be able to see it.
+    pub(crate) fn host_ptr(&self) -> *mut c_void {
+        self.resource.host_ptr().wrapping_add(self.offset).cast()
+    }
+
+    /// The number of bytes.
+    pub fn num_bytes(&self) -> usize {
+        self.size
+    }
+
+    /// Whether the work may write the bytes.
+    pub fn is_write(&self) -> bool {
+        self.writes
+    }
+
+    #[inline]
+    pub(crate) fn range(&self) -> Range<usize> {
+        self.offset..self.offset + self.size
+    }
+
+    /// This use, to be marked in the resource's own list.
+    #[inline]
+    pub(crate) fn to_use(self) -> Use<'a> {
+        self.to_use_in(&self.resource.uses)
+    }
+
+    #[inline]
+    pub(super) fn to_use_in(self, uses: &Uses) -> Use<'_> {
+        Use { uses, range: self.range(), writes: self.writes }
+    }
+
+    /// Whether some byte is in both.
+    pub(crate) fn overlaps(&self, other: &Access<'_>) -> bool {
+        let (own, others) = (self.range(), other.range());
+        Arc::ptr_eq(self.resource, other.resource)
+            && own.start.max(others.start) < own.end.min(others.end)
+    }
+
+    /// A write of the same bytes, for a holder of a shared reference.
+    ///
+    /// # Errors
+    ///
+    /// Pinned and unified memory is refused, as the host may be reading it through that reference.
+    #[inline]
+    pub fn into_shared_write(self) -> Result<Self> {
+        if self.resource.host.is_some() {
+            return Err(HipError::invalid(
+                "the host can borrow pinned and unified memory, so a write to it needs `&mut`",
+            ));
+        }
+        Ok(Self { writes: true, ..self })
+    }
+
+    /// The first `size` bytes, which must be there.
+    pub(crate) fn first(self, size: usize) -> Self {
+        debug_assert!(size <= self.size);
+        Self { size, ..self }
+    }
+}
+
+impl fmt::Debug for Access<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of ", if self.writes { "write" } else { "read" })?;
+        match self.resource.kind {
+            Kind::Module if self.range() == EVERYTHING => f.write_str("a module")?,
+            Kind::Graph => f.write_str("a graph")?,
+            Kind::TimedEvent => f.write_str("an event")?,
+            Kind::Foreign(_) => f.write_str("a tracked object")?,
+            _ => write!(f, "{} bytes", self.size)?,
+        }
+        let device = self.resource.device;
+        write!(f, " on {} device {}", device.runtime.platform(), device.ordinal)
+    }
+}

@@ -1,0 +1,133 @@
+//! Locks with ranks, and other small tools for sharing state between threads.
+//!
+//! Four rules keep a busy program moving:
+//!
+//! 1. No lock is held while our code waits for the device.
+//! 2. A drop takes no lock that a waiter can hold, and makes no call that can block. It leaves its
+//!    work on the retire list. Drops whose documented job is to order or to wait are the exceptions.
+//! 3. Whoever waits is next: a submission or a capture that must wait leaves a mark, and newcomers
+//!    queue behind it.
+//! 4. Every lock has a [`Rank`], which debug builds check.
+
+#![allow(unsafe_code)]
+
+mod gate;
+#[cfg(test)]
+pub(crate) mod modelled;
+mod rank;
+
+use std::ops::{Deref, DerefMut};
+use std::sync::PoisonError;
+use std::thread;
+use std::time::Duration;
+
+pub(crate) use gate::{Gate, Hold};
+use rank::Held;
+pub(crate) use rank::{Rank, assert_no_lock_is_held};
+
+/// What the modules that loom checks are built on. Their tests swap in [`modelled`].
+pub(crate) mod primitives {
+    pub(crate) use std::sync::atomic::{AtomicBool, AtomicU64};
+
+    pub(crate) use super::{Mutex, MutexGuard, SpinMutex, wait_until};
+}
+
+/// A mutex with a rank. It ignores poison: users' closures may panic under our locks, but never
+/// leave our state half changed.
+pub(crate) struct Mutex<T> {
+    rank: Rank,
+    inner: std::sync::Mutex<T>,
+}
+
+/// A lock that is held for nanoseconds, such as the one that a launch takes for each buffer.
+/// Unlocking it is a plain store, where a sleeping mutex needs a second atomic exchange.
+pub(crate) struct SpinMutex<T> {
+    rank: Rank,
+    inner: spin::mutex::SpinMutex<T, spin::relax::Yield>,
+}
+
+/// Holds a lock of either kind.
+pub(crate) struct Guard<G> {
+    inner: G,
+    _held: Held,
+}
+
+pub(crate) type MutexGuard<'a, T> = Guard<std::sync::MutexGuard<'a, T>>;
+
+impl<T> Mutex<T> {
+    pub(crate) const fn new(rank: Rank, value: T) -> Self {
+        Self { rank, inner: std::sync::Mutex::new(value) }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
+        let held = self.rank.acquire();
+        Guard { inner: self.inner.lock().unwrap_or_else(PoisonError::into_inner), _held: held }
+    }
+}
+
+impl<T> SpinMutex<T> {
+    pub(crate) const fn new(rank: Rank, value: T) -> Self {
+        Self { rank, inner: spin::mutex::SpinMutex::new(value) }
+    }
+
+    #[inline]
+    #[track_caller]
+    pub(crate) fn lock(&self) -> Guard<spin::mutex::SpinMutexGuard<'_, T>> {
+        let held = self.rank.acquire();
+        Guard { inner: self.inner.lock(), _held: held }
+    }
+}
+
+impl<G: Deref> Deref for Guard<G> {
+    type Target = G::Target;
+
+    #[inline]
+    fn deref(&self) -> &G::Target {
+        &self.inner
+    }
+}
+
+impl<G: DerefMut> DerefMut for Guard<G> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut G::Target {
+        &mut self.inner
+    }
+}
+
+/// Waits for another thread to make `condition` true.
+///
+/// It polls, so that the other thread, which is often making a launch, has nobody to wake.
+#[track_caller]
+pub(crate) fn wait_until(mut condition: impl FnMut() -> bool) {
+    /// Most waits end when a launch on another core returns.
+    const YIELDS: u32 = 200;
+    const LONGEST_SLEEP: Duration = Duration::from_micros(500);
+
+    let mut tries: u32 = 0;
+    while !condition() {
+        tries = tries.saturating_add(1);
+        match tries.checked_sub(YIELDS) {
+            None => thread::yield_now(),
+            Some(sleeps) => thread::sleep(Duration::from_micros(sleeps.into()).min(LONGEST_SLEEP)),
+        }
+    }
+}
+
+/// A runtime handle, or other C data with pointers in it, that any thread may pass to the runtime.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shared<T: Copy>(pub(crate) T);
+
+// SAFETY: HIP's handles belong to no thread, and using a raw pointer takes `unsafe` of its own.
+unsafe impl<T: Copy> Send for Shared<T> {}
+// SAFETY: as above.
+unsafe impl<T: Copy> Sync for Shared<T> {}
+
+impl<T: Copy> Shared<T> {
+    /// A method, so that a closure captures the wrapper and not its field.
+    #[inline]
+    pub(crate) fn get(self) -> T {
+        self.0
+    }
+}

@@ -1,0 +1,73 @@
+//! The primitives again, on loom's types, and the gate's check under every interleaving.
+
+pub(crate) use loom::sync::MutexGuard;
+pub(crate) use loom::sync::atomic::{AtomicBool, AtomicU64};
+
+pub(crate) use self::Mutex as SpinMutex;
+use super::Rank;
+
+pub(crate) struct Mutex<T>(loom::sync::Mutex<T>);
+
+impl<T> Mutex<T> {
+    pub(crate) fn new(_: Rank, value: T) -> Self {
+        Self(loom::sync::Mutex::new(value))
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
+        self.0.lock().unwrap()
+    }
+}
+
+pub(crate) fn wait_until(mut condition: impl FnMut() -> bool) {
+    while !condition() {
+        loom::thread::yield_now();
+    }
+}
+
+#[allow(clippy::duplicate_mod)]
+#[path = "."]
+mod interleaved {
+    mod gate;
+
+    use std::sync::Arc;
+
+    use gate::Gate;
+    use loom::cell::UnsafeCell;
+
+    use crate::sync::modelled as primitives;
+
+    #[test]
+    fn a_capture_never_overlaps_a_disturbing_call() {
+        loom::model(|| {
+            // loom fails the model if two accesses to the cell are not ordered.
+            let shared = Arc::new((Gate::default(), UnsafeCell::new(())));
+            let other = Arc::clone(&shared);
+            let disturber = loom::thread::spawn(move || {
+                for _ in 0..2 {
+                    if let Some(_admitted) = other.0.try_disturb() {
+                        other.1.with_mut(|_| ());
+                    }
+                }
+            });
+            let hold = shared.0.hold();
+            shared.1.with_mut(|_| ());
+            drop(hold);
+            disturber.join().unwrap();
+        });
+    }
+
+    #[test]
+    fn a_waiting_capture_is_next() {
+        loom::model(|| {
+            let gate = Arc::new(Gate::default());
+            let first = gate.try_disturb().unwrap();
+            let other = Arc::clone(&gate);
+            let capture = loom::thread::spawn(move || drop(other.hold()));
+            primitives::wait_until(|| gate.has_holder());
+            assert!(gate.try_disturb().is_none());
+            drop(first);
+            capture.join().unwrap();
+            assert!(gate.try_disturb().is_some());
+        });
+    }
+}
