@@ -73,6 +73,11 @@ pub trait Function: Any + Send + Sync {
     /// What the runtime needs to know of it.
     fn info(&self) -> &FunctionInfo;
 
+    /// Looks at a launch first of all, on the thread that makes it, and may add notes to it.
+    fn annotate(&self, _launch: &mut Launch) -> Outcome {
+        Ok(())
+    }
+
     /// Refuses a launch for a reason of the platform's own.
     fn check(&self, _launch: &Launch) -> Outcome {
         Ok(())
@@ -164,9 +169,32 @@ pub struct Launch {
     pub(super) storage: Vec<u8>,
     /// Where each argument is in `storage`, aligned.
     pub(super) places: Vec<std::ops::Range<usize>>,
+    pub(super) notes: Option<Box<dyn Any + Send + Sync>>,
 }
 
 impl Launch {
+    /// Keeps something of the platform's own with the launch.
+    pub fn set_notes(&mut self, notes: impl Any + Send + Sync) {
+        self.notes = Some(Box::new(notes));
+    }
+
+    /// What [`set_notes`](Self::set_notes) was given.
+    pub fn notes<T: Any>(&self) -> Option<&T> {
+        self.notes.as_ref()?.downcast_ref()
+    }
+
+    /// The `blockIdx` of the block with this number, counted along x, then y, then z.
+    pub fn block_index(&self, number: u64) -> [u32; 3] {
+        let [width, height, _] = self.grid.map(u64::from);
+        [number % width, number / width % height, number / width / height].map(|at| at as u32)
+    }
+
+    /// The `threadIdx` of the thread with this rank in its block.
+    pub fn thread_index(&self, rank: u32) -> [u32; 3] {
+        let [width, height, _] = self.block;
+        [rank % width, rank / width % height, rank / width / height]
+    }
+
     /// Each argument's bytes.
     pub fn arguments(&self) -> impl Iterator<Item = &[u8]> {
         self.places.iter().map(|place| &self.storage[place.clone()])

@@ -15,7 +15,27 @@ use crate::{Failure, Outcome, lock};
 const STAGED_UPLOAD: usize = 1 << 20;
 
 #[derive(Default)]
-pub(super) struct Allocations(Mutex<BTreeMap<usize, Allocation>>);
+pub(super) struct Allocations {
+    /// By address. These never overlap.
+    owned: Mutex<BTreeMap<usize, Allocation>>,
+    /// These may overlap anything.
+    loans: Mutex<Vec<Arc<Allocation>>>,
+}
+
+/// Memory of the program's own that counts as a device's until this is dropped.
+pub struct MemoryLoan(Arc<Allocation>);
+
+impl Drop for MemoryLoan {
+    fn drop(&mut self) {
+        lock(&self.0.device.system.memory.loans).retain(|loan| !Arc::ptr_eq(loan, &self.0));
+    }
+}
+
+impl std::fmt::Debug for MemoryLoan {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "MemoryLoan({} bytes at {:#x})", self.0.size, self.0.address)
+    }
+}
 
 #[derive(Clone)]
 pub(super) struct Allocation {
@@ -49,14 +69,27 @@ impl Pool {
 }
 
 impl Allocations {
-    /// The allocation that `address` is in.
+    /// The allocation that `address` is in, or else the loan that reaches furthest from there.
     pub(super) fn find(&self, address: usize) -> Option<Allocation> {
-        let all = lock(&self.0);
-        all.range(..=address)
+        let holds = |found: &&Allocation| address.wrapping_sub(found.address) < found.size;
+        let owned = lock(&self.owned)
+            .range(..=address)
             .next_back()
-            .map(|(_, found)| found)
-            .filter(|found| address - found.address < found.size)
-            .cloned()
+            .map(|(_, it)| it)
+            .filter(holds)
+            .cloned();
+        let loans = lock(&self.loans);
+        let loan = loans
+            .iter()
+            .map(|loan| &**loan)
+            .filter(holds)
+            .max_by_key(|loan| loan.address + loan.size);
+        match (owned, loan) {
+            (Some(owned), Some(loan)) if owned.address + owned.size < loan.address + loan.size => {
+                Some(loan.clone())
+            }
+            (owned, loan) => owned.or(loan.cloned()),
+        }
     }
 
     /// The allocation that `address` is in, which must have `size` bytes from there on.
@@ -75,7 +108,7 @@ impl Allocations {
 
     /// Adds an allocation, unless it overlaps another.
     pub(super) fn insert(&self, new: Allocation) -> bool {
-        let mut all = lock(&self.0);
+        let mut all = lock(&self.owned);
         let last = all.range(..new.address + new.size).next_back();
         last.is_none_or(|(_, last)| last.address + last.size <= new.address)
             && all.insert(new.address, new).is_none()
@@ -87,12 +120,16 @@ impl Allocations {
         address: usize,
         is_meant: impl FnOnce(&Allocation) -> bool,
     ) -> Option<Allocation> {
-        let mut all = lock(&self.0);
+        let mut all = lock(&self.owned);
         all.get(&address).is_some_and(is_meant).then(|| all.remove(&address)).flatten()
     }
 
     pub(super) fn of(&self, device: &Device) -> Vec<Allocation> {
-        lock(&self.0).values().filter(|found| std::ptr::eq(found.device, device)).cloned().collect()
+        lock(&self.owned)
+            .values()
+            .filter(|found| std::ptr::eq(found.device, device))
+            .cloned()
+            .collect()
     }
 
     pub(super) fn count_of(&self, device: &Device) -> usize {
@@ -119,6 +156,18 @@ impl Allocation {
 }
 
 impl Device {
+    /// Counts some memory as this device's for a while, for copies and fills.
+    ///
+    /// # Safety
+    ///
+    /// The bytes must stay valid until the loan is dropped, and until all work that uses them is done.
+    pub unsafe fn lend_memory(&'static self, address: usize, size: usize) -> MemoryLoan {
+        let (kind, source) = (MemoryKind::Device, Source::Registered);
+        let loan = Arc::new(Allocation { device: self, address, size, kind, source });
+        lock(&self.system.memory.loans).push(Arc::clone(&loan));
+        MemoryLoan(loan)
+    }
+
     /// Allocates. No bytes give null.
     pub(super) fn allocate(
         &'static self,

@@ -9,6 +9,7 @@ mod capture;
 mod closure;
 mod device;
 mod event;
+mod fork;
 mod memory;
 mod probe;
 mod stream;
@@ -26,6 +27,7 @@ pub use backend::{
 pub use closure::enqueue_closure;
 pub use device::Device;
 use hip_sys::{Table, hipError_t, hipStream_t};
+pub use memory::MemoryLoan;
 pub use probe::Gate;
 
 use crate::{Failure, Outcome, guard, lock};
@@ -154,6 +156,7 @@ impl Device {
 
     /// The stream behind a handle, which may be one of the special ones.
     fn stream(&'static self, handle: hipStream_t) -> Outcome<Arc<stream::Stream>> {
+        fork::watch();
         match handle {
             _ if handle.is_null() || handle == hip_sys::hipStreamLegacy => {
                 Ok(self.implicit_stream(None))
@@ -172,6 +175,7 @@ fn enter<P: Platform>(
     body: impl FnOnce(&'static Device) -> Outcome,
 ) -> hipError_t {
     guard(|| {
+        fork::refuse_in_child()?;
         let device = P::system().current()?;
         device.admit(name)?;
         device.check_health()?;
@@ -184,7 +188,7 @@ fn enter_system<P: Platform>(
     _: &'static str,
     body: impl FnOnce(&'static System) -> Outcome,
 ) -> hipError_t {
-    guard(|| body(P::system()))
+    guard(|| fork::refuse_in_child().and_then(|()| body(P::system())))
 }
 
 /// The table of `P`.

@@ -192,15 +192,18 @@ impl Device {
         shared_bytes: u32,
     ) -> Outcome<Launch> {
         let function = self.function(function)?;
-        Ok(Launch {
-            function,
+        let mut launch = Launch {
+            function: Arc::clone(&function),
             grid,
             block,
             shared_bytes,
             is_cooperative: false,
             storage: Vec::new(),
             places: Vec::new(),
-        })
+            notes: None,
+        };
+        function.annotate(&mut launch)?;
+        Ok(launch)
     }
 }
 
