@@ -5,12 +5,16 @@
 //! | Field | Size |
 //! |---|---|
 //! | `HIPRSCPU` | 8 |
-//! | Version, 1 | 8 |
+//! | Version, 1 or 2 | 8 |
 //! | Size of the whole image | 8 |
 //! | Target | text |
-//! | Kernels | count (8); each a name, four fields of 4 (most threads, shared bytes, whether it waits, parameter count), and three of 4 a parameter (size, alignment, whether a pointer) |
+//! | Kernels | count (8); each a name, four fields of 4 (most threads, shared bytes, whether it waits, parameter count), and three of 4 a parameter (size, alignment, kind) |
 //! | Variables | count (8); each a name, an offset (8) and a size (8) |
 //! | Shared object | blob |
+//!
+//! A parameter's kind is 1 for a pointer, and otherwise 0. Version 2 adds 2 for an integer of 4 or 8
+//! bytes and 3 for a `float` or `double`. Its kernels also have the entries of hip-headers' `entry.h`,
+//! where those of version 1 have only the first two.
 
 use crate::cursor::Cursor;
 use crate::elf::Elf;
@@ -18,7 +22,9 @@ use crate::format::{Contents, Reader};
 use crate::{Format, ImageError, Kernel, Param, ParamKind, Signature};
 
 const MAGIC: &[u8] = b"HIPRSCPU";
-const VERSION: u64 = 1;
+
+/// The newest version of the format.
+pub const VERSION: u64 = 2;
 
 /// The bytes that [`image_size`] needs.
 pub const HEADER_SIZE: usize = 24;
@@ -33,13 +39,16 @@ pub(crate) const READER: Reader = Reader {
             target: image.target,
         })
     },
-    fit: |target, device| (target == device).then_some(0),
+    // A device's features, after a colon, only say what to compile for it.
+    fit: |target, device| (device.split(':').next() == Some(target)).then_some(0),
 };
 
 /// A host image, taken apart.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HostImage {
+    /// The format's version, which is 1 by default.
+    pub version: u64,
     /// Such as `host-x86_64`.
     pub target: String,
     /// The kernels. The shared object exports the entry points of the nth as `hip_rs_entries_n`.
@@ -48,6 +57,18 @@ pub struct HostImage {
     pub variables: Vec<(String, u64, u64)>,
     /// The shared object.
     pub library: Vec<u8>,
+}
+
+impl Default for HostImage {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            target: String::new(),
+            kernels: Vec::new(),
+            variables: Vec::new(),
+            library: Vec::new(),
+        }
+    }
 }
 
 /// One kernel of a [`HostImage`].
@@ -62,16 +83,23 @@ pub struct HostKernel {
     pub shared_bytes: u32,
     /// Whether its threads wait for each other.
     pub waits: bool,
-    /// Each parameter's size, alignment, and 1 if it is a pointer.
+    /// Each parameter's size, alignment and kind, such as [`Self::POINTER`].
     pub params: Vec<[u32; 3]>,
 }
 
 impl HostKernel {
+    /// The kind of a parameter that is a pointer.
+    pub const POINTER: u32 = 1;
+    /// The kind of a parameter that is an integer of 4 or 8 bytes, or an enum.
+    pub const INTEGER: u32 = 2;
+    /// The kind of a parameter that is a `float` or a `double`.
+    pub const FLOAT: u32 = 3;
+
     fn kernel(&self) -> Kernel {
-        let param = |&[size, _, is_pointer]: &[u32; 3]| {
+        let param = |&[size, _, kind]: &[u32; 3]| {
             Param::new(
                 size as usize,
-                if is_pointer == 1 { ParamKind::Pointer } else { ParamKind::Value },
+                if kind == Self::POINTER { ParamKind::Pointer } else { ParamKind::Value },
             )
         };
         let signature =
@@ -86,7 +114,7 @@ pub fn image_size(header: &[u8]) -> Result<u64, ImageError> {
         header.strip_prefix(MAGIC).ok_or_else(|| ImageError::unsupported("it is no host image"))?;
     let mut fields = Cursor::new(fields, "its header");
     match fields.uint(8)? {
-        VERSION => fields.uint(8),
+        1..=VERSION => fields.uint(8),
         other => Err(ImageError::unsupported(format_args!(
             "it is a host image of version {other}; update hip-rs"
         ))),
@@ -98,7 +126,9 @@ impl HostImage {
     pub fn parse(bytes: &[u8]) -> Result<Self, ImageError> {
         let whole = Cursor::new(bytes, "the host image").take(image_size(bytes)?)?;
         let mut fields = Cursor::new(whole, "the host image's lists");
-        fields.take(HEADER_SIZE as u64)?;
+        fields.take(MAGIC.len() as u64)?;
+        let version = fields.uint(8)?;
+        let _size = fields.uint(8)?;
         let blob = |fields: &mut Cursor<'_>| {
             fields.uint(8).and_then(|len| fields.take(len)).map(<[u8]>::to_vec)
         };
@@ -107,7 +137,7 @@ impl HostImage {
         };
         let word = |fields: &mut Cursor<'_>| fields.uint(4).map(|word| word as u32);
 
-        let mut image = Self { target: text(&mut fields)?, ..Self::default() };
+        let mut image = Self { version, target: text(&mut fields)?, ..Self::default() };
         for _ in 0..fields.uint(8)? {
             let name = text(&mut fields)?;
             let (max_threads, shared_bytes, waits) =
@@ -152,6 +182,6 @@ impl HostImage {
             );
         }
         body.extend(blob(&self.library));
-        [MAGIC, &VERSION.to_le_bytes(), &long(HEADER_SIZE + body.len()), &body].concat()
+        [MAGIC, &self.version.to_le_bytes(), &long(HEADER_SIZE + body.len()), &body].concat()
     }
 }

@@ -33,3 +33,9 @@ thread_local!(static DESCRIBED: RefCell<Vec<Argument>> = const { RefCell::new(Ve
 pub fn describe_next_launch(arguments: &[Argument]) {
     let _ = DESCRIBED.try_with(|described| described.replace(arguments.to_vec()));
 }
+
+/// The description that this thread gave last, which is then used up.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+pub(crate) fn take_description() -> Vec<Argument> {
+    DESCRIBED.try_with(RefCell::take).unwrap_or_default()
+}

@@ -7,19 +7,23 @@ use std::sync::Arc;
 
 use hip_platform::Outcome;
 use hip_platform::runtime::{
-    self, Backend, Device, Executor, MemoryKind, Module, Platform, System, Work,
+    self, Backend, Device, Executor, MemoryKind, MemoryLoan, Module, Platform, System, Work,
 };
 use hip_sys::{LoadError, LoadErrorKind, Table, hipDeviceProp_t};
 use once_cell::sync::Lazy;
 
+use crate::memory::guarded::{self, Placement};
 use crate::module::HostModule;
-use crate::{exec, memory};
+use crate::{exec, memory, sanitizer};
 
 /// The HIP release whose behaviour this follows.
 const VERSION: i32 = 70_200_000;
 
 pub(crate) const MAX_THREADS: u32 = 1024;
 pub(crate) const SHARED_BYTES: usize = 64 << 10;
+
+/// What a device that sanitizes adds to its target, so that kernels are compiled with the hooks.
+pub(crate) const SANITIZING: &str = ":sanitize+";
 
 pub(crate) fn target() -> String {
     format!("host-{}", env::consts::ARCH)
@@ -53,6 +57,10 @@ fn setting(
     Ok(value)
 }
 
+pub(crate) fn sanitizer_setting() -> Result<bool, LoadError> {
+    Ok(setting("HIP_RS_SANITIZE", "0 or 1", |value| value <= 1)? == Some(1))
+}
+
 impl Cpu {
     pub(crate) fn plain() -> Self {
         Self {
@@ -70,7 +78,7 @@ impl Cpu {
             setting("HIP_RS_HOST_WAVE_SIZE", "32 or 64", |size| size == 32 || size == 64)?;
         let delay_seed =
             setting("HIP_RS_CHECK", "0, or a seed such as 1", |_| true)?.filter(|&seed| seed > 0);
-        let is_sanitizing = setting("HIP_RS_SANITIZE", "0 or 1", |value| value <= 1)? == Some(1);
+        let is_sanitizing = sanitizer_setting()?;
         Ok(Self {
             wave_size: wave_size.unwrap_or(64) as u32,
             is_checking: delay_seed.is_some() || is_sanitizing,
@@ -122,13 +130,27 @@ fn settings(ordinal: usize) -> Option<&'static Cpu> {
     (device.backend() as &dyn Any).downcast_ref()
 }
 
+/// Counts some of the program's own memory as a device's, for as long as the loan lives. Unlike
+/// registrations, loans may overlap each other and allocations. `None` if there is no such device.
+///
+/// # Safety
+///
+/// The bytes must stay valid until the loan is dropped, and until all work that uses them is done.
+#[doc(hidden)]
+pub unsafe fn lend_memory(ordinal: usize, ptr: *mut c_void, size: usize) -> Option<MemoryLoan> {
+    let device = Host::system().device(i32::try_from(ordinal).ok()?).ok()?;
+    // SAFETY: passed on to the caller.
+    Some(unsafe { device.lend_memory(ptr.expose_provenance(), size) })
+}
+
 impl Backend for Cpu {
     fn properties(&self) -> hipDeviceProp_t {
-        let name = format!(
-            "CPU ({} cores{})",
-            self.cores,
-            if self.is_checking { ", checking" } else { "" }
-        );
+        let (mode, features) = match self {
+            Self { is_sanitizing: true, .. } => (", sanitizing", SANITIZING),
+            Self { is_checking: true, .. } => (", checking", ""),
+            _ => ("", ""),
+        };
+        let name = format!("CPU ({} cores{mode})", self.cores);
         let threads = MAX_THREADS.cast_signed();
         hipDeviceProp_t {
             totalGlobalMem: self.memory,
@@ -150,19 +172,23 @@ impl Backend for Cpu {
             pageableMemoryAccess: 1,
             hostRegisterSupported: 1,
             cooperativeLaunch: 1,
-            ..runtime::base_properties(&name, &target())
+            ..runtime::base_properties(&name, &(target() + features))
         }
     }
 
     fn allocate(&self, _: MemoryKind, size: usize) -> Outcome<usize> {
-        if self.is_checking { memory::allocate_guarded(size) } else { memory::allocate(size) }
+        match self {
+            Self { is_sanitizing: true, .. } => guarded::allocate(size, Placement::Aligned),
+            Self { is_checking: true, .. } => guarded::allocate(size, Placement::AtEnd),
+            _ => memory::allocate(size),
+        }
     }
 
     unsafe fn free(&self, _: MemoryKind, address: usize, size: usize) {
         // SAFETY: the allocation came from the matching function.
         unsafe {
             if self.is_checking {
-                memory::free_guarded(address)
+                guarded::free(address)
             } else {
                 memory::free(address, size)
             }
@@ -190,6 +216,12 @@ impl Backend for Cpu {
 
 impl Executor for Cpu {
     unsafe fn run(&mut self, work: &Work) -> Outcome {
+        match *work {
+            _ if !self.is_sanitizing => {}
+            Work::Copy(copy) => copy.rows().for_each(|(dst, src)| sanitizer::note_copy(dst, src, copy.width)),
+            Work::Fill { address, size, .. } => sanitizer::note_fill(address..address + size),
+            Work::Launch(_) => {}
+        }
         // SAFETY: the caller keeps the addresses valid, and the runtime has checked the sizes.
         unsafe {
             match *work {

@@ -26,10 +26,11 @@ where_supported!({
     mod memory;
     mod module;
     mod rtc;
+    mod sanitizer;
     pub mod testing;
 
     pub use closure::{cores, enqueue, parallel_for};
-    pub use device::{is_checking, is_sanitizing, load};
+    pub use device::{is_checking, is_sanitizing, lend_memory, load};
     pub use rtc::{compiler_identity, load_rtc};
     } else {
     mod unsupported;
@@ -40,4 +41,6 @@ where_supported!({
 mod arguments;
 
 pub use arguments::{Argument, describe_next_launch};
+#[doc(hidden)]
+pub use hip_platform::runtime::MemoryLoan;
 pub use hip_platform::take_error_detail;

@@ -1,30 +1,42 @@
 //! A host image, loaded as a shared object.
 
+use std::ffi::CStr;
 use std::io::Write;
 use std::slice;
 use std::sync::Arc;
 
 use hip_code_object::host::{HEADER_SIZE, HostImage, HostKernel, image_size};
-use hip_platform::runtime::{Function, FunctionInfo, Module};
+use hip_platform::runtime::{Function, FunctionInfo, Launch, Module};
 use hip_platform::{Failure, Outcome};
 use hip_sys::hipError_t;
 use libloading::Library;
 
 use crate::device::target;
+use crate::exec::abi::Entries;
+use crate::sanitizer::{self, SanitizedImage};
+use crate::{arguments, rtc};
 
 pub(crate) struct HostModule {
     library: Library,
+    version: u64,
     kernels: Vec<HostKernel>,
     variables: Vec<(String, usize, usize)>,
+    sanitized: Option<SanitizedImage>,
 }
 
 pub(crate) struct HostFunction {
+    pub(crate) symbol: String,
+    /// As the source spells it.
     pub(crate) name: String,
     pub(crate) waits: bool,
-    /// Where a fiber starts: the fast entry, and the one that notes each thread's place.
-    pub(crate) entries: [usize; 2],
+    /// Whether a fiber that has ended one block goes on with the next, or must be started again.
+    pub(crate) resumes: bool,
+    pub(crate) entries: Entries,
+    pub(crate) param_kinds: Vec<u32>,
+    /// Only a sanitized image has these.
+    param_names: Vec<String>,
     info: FunctionInfo,
-    _module: Arc<HostModule>,
+    module: Arc<HostModule>,
 }
 
 fn invalid(why: impl ToString) -> Failure {
@@ -62,7 +74,16 @@ impl HostModule {
         file.write_all(&image.library).map_err(|error| unusable(&error))?;
         // SAFETY: the compiler refuses sources that have initialisers.
         let library = unsafe { Library::new(file.path()) }.map_err(|error| unusable(&error))?;
-        let mut module = Self { library, kernels: image.kernels, variables: Vec::new() };
+        let mut module = Self {
+            library,
+            version: image.version,
+            kernels: image.kernels,
+            variables: Vec::new(),
+            sanitized: None,
+        };
+        // SAFETY: the library was just loaded from these bytes.
+        let sanitized = unsafe { SanitizedImage::attach(&image.library, |name| module.address(name).ok()) };
+        module.sanitized = sanitized.map_err(invalid)?;
         let anchor = module.address("hip_rs_anchor")?;
         let place =
             |(name, offset, size)| (name, anchor.wrapping_add(offset as usize), size as usize);
@@ -86,18 +107,28 @@ impl Module for HostModule {
             .position(|kernel| kernel.name == name)
             .ok_or(hipError_t::hipErrorNotFound)?;
         let HostKernel { max_threads, shared_bytes, waits, ref params, .. } = self.kernels[index];
-        let params =
-            params.iter().map(|&[size, align, _]| (size as usize, align as usize)).collect();
-        // SAFETY: the compiler defined this symbol as two function pointers.
-        let entries =
-            unsafe { *(self.address(&format!("hip_rs_entries_{index}"))? as *const [usize; 2]) };
-        let info = FunctionInfo { params, max_threads, shared_bytes };
+        let entries = self.address(&format!("hip_rs_entries_{index}"))?;
+        // SAFETY: the compiler defined this symbol, with the type that the version gives it.
+        let entries = unsafe {
+            match self.version {
+                1 => Entries { start: *(entries as *const [usize; 2]), run: [0; 2] },
+                _ => *(entries as *const Entries),
+            }
+        };
+        let names = self.address(&format!("hip_rs_param_names_{index}")).ok();
+        // SAFETY: the compiler defined this symbol as a C string.
+        let names = names.map(|names| unsafe { CStr::from_ptr(names as *const _) }.to_string_lossy());
+        let layout = params.iter().map(|&[size, align, _]| (size as usize, align as usize));
         Ok(Arc::new(HostFunction {
-            name: crate::rtc::readable(name),
+            symbol: name.to_owned(),
+            name: rtc::readable(name),
             waits,
+            resumes: waits && self.version > 1,
             entries,
-            info,
-            _module: self,
+            param_kinds: params.iter().map(|&[_, _, kind]| kind).collect(),
+            param_names: names.unwrap_or_default().split(',').map(str::to_owned).collect(),
+            info: FunctionInfo { params: layout.collect(), max_threads, shared_bytes },
+            module: self,
         }))
     }
 
@@ -106,8 +137,32 @@ impl Module for HostModule {
     }
 }
 
+impl HostFunction {
+    pub(crate) fn sanitized_image(&self) -> Option<&SanitizedImage> {
+        self.module.sanitized.as_ref()
+    }
+
+    /// What errors call the argument at an index.
+    pub(crate) fn name_param(&self, index: usize) -> String {
+        let are_known = self.param_names.len() == self.param_kinds.len();
+        match self.param_names.get(index).filter(|name| are_known && !name.is_empty()) {
+            Some(name) => format!("argument {} (`{name}`)", index + 1),
+            None => format!("argument {}", index + 1),
+        }
+    }
+}
+
 impl Function for HostFunction {
     fn info(&self) -> &FunctionInfo {
         &self.info
+    }
+
+    fn annotate(&self, launch: &mut Launch) -> Outcome {
+        let described = arguments::take_description();
+        if !described.is_empty() {
+            sanitizer::check_kinds(self, &described)?;
+            launch.set_notes(described);
+        }
+        Ok(())
     }
 }

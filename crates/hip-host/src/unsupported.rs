@@ -52,3 +52,17 @@ pub fn cores() -> usize {
 pub fn parallel_for(count: usize, task: impl Fn(usize) + Sync) {
     (0..count).for_each(task);
 }
+
+/// `None`, as there is no device on this system.
+///
+/// # Safety
+///
+/// Nothing is done, so nothing is required.
+#[doc(hidden)]
+pub unsafe fn lend_memory(
+    _ordinal: usize,
+    _ptr: *mut std::ffi::c_void,
+    _size: usize,
+) -> Option<hip_platform::runtime::MemoryLoan> {
+    None
+}

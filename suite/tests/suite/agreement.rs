@@ -1,4 +1,5 @@
-//! Realistic kernels, against plain Rust. On the host they run with both wave sizes, and checked.
+//! Realistic kernels, against plain Rust. On the host they run with both wave sizes, checked,
+//! and sanitized.
 
 use half::{bf16, f16};
 use hip_test_kernels::reference::{self, numbers};
@@ -8,10 +9,10 @@ use crate::prelude::*;
 fn on_each_device(name: &str, test: impl Fn(&Arc<HipStream>, &HipFunction) -> Outcome) -> Outcome {
     let source = hip_test_kernels::ALL.iter().find(|kernel| kernel.0 == name).unwrap().1;
     let mut devices = vec![needs!(hip)];
-    devices.extend(
-        (platform() == Platform::Host)
-            .then(|| Fixture::on_host(|builder| builder.wave_size(32).checking(true))),
-    );
+    if platform() == Platform::Host {
+        devices.push(Fixture::on_host(|builder| builder.wave_size(32).checking(true)));
+        devices.push(Fixture::on_host(|builder| builder.sanitizing(true)));
+    }
     devices
         .iter()
         .try_for_each(|ctx| test(&ctx.default_stream(), &ctx.compile(source)?.load_function(name)?))

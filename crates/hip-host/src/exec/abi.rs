@@ -16,9 +16,9 @@ pub(super) mod wait {
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(super) struct Fiber {
+pub(crate) struct Fiber {
     /// The instruction pointer, the stack pointer, and the two registers that inline assembly cannot clobber.
-    pub(super) context: [usize; 4],
+    pub(crate) context: [usize; 4],
     /// Who runs when this one waits. Null for the scheduler.
     pub(super) next: *mut Fiber,
     pub(super) block: *mut Block,
@@ -28,7 +28,30 @@ pub(super) struct Fiber {
     pub(super) value: u64,
     pub(super) mask: u64,
     pub(super) source_lane: u32,
-    pub(super) rank: u32,
+    pub(crate) rank: u32,
+    /// The innermost level of its place in the source. Null if the kernel keeps none.
+    pub(super) level: *const Level,
+    /// Makes the size an odd number of cache lines, so that the fibers' first lines use all the cache.
+    pub(super) _spacing: [u64; 5],
+}
+
+/// A call or a loop that a fiber is in. hip-headers' `inserted.h` explains the fields.
+#[repr(C)]
+pub(super) struct Level {
+    pub(super) round: u64,
+    pub(super) site: u32,
+    pub(super) calls: u32,
+    outer: *const Level,
+}
+
+/// How a kernel is entered. Of each pair, the second notes each thread's place in case it faults.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Entries {
+    /// Where a fiber starts.
+    pub(crate) start: [usize; 2],
+    /// For [`Block::run`]. Images of version 1 have none.
+    pub(crate) run: [usize; 2],
 }
 
 impl Fiber {
@@ -39,11 +62,18 @@ impl Fiber {
     pub(super) fn line(&self) -> u32 {
         self.wait >> 8
     }
+
+    /// The levels of a waiting fiber's place, from the innermost out.
+    pub(super) fn levels(&self) -> impl Iterator<Item = &Level> {
+        // SAFETY: each level is on the fiber's stack, and unlinks itself before it ends.
+        let follow = |level: *const Level| unsafe { level.as_ref() };
+        std::iter::successors(follow(self.level), move |level| follow(level.outer))
+    }
 }
 
 #[derive(Default)]
 #[repr(C)]
-pub(super) struct Block {
+pub(crate) struct Block {
     pub(super) grid_dim: [u32; 3],
     pub(super) block_dim: [u32; 3],
     pub(super) index: [u32; 3],
@@ -57,9 +87,13 @@ pub(super) struct Block {
     pub(super) counted_votes: u32,
     pub(super) arguments: *const *const c_void,
     /// The module's note of which fiber is running.
-    pub(super) running: *const *mut Fiber,
+    pub(crate) running: *const *mut Fiber,
     pub(super) failed_assertion: *const c_char,
     pub(super) failed_file: *const c_char,
+    /// What runs a row's threads, for a kernel that never waits.
+    pub(super) run: usize,
+    /// Which threads that is, as the kernel's entry sets them.
+    pub(super) _threads: [[u32; 3]; 2],
 }
 
 /// Resumes `to`, and returns once something resumes `from`. A new fiber gets itself as its argument.
@@ -68,7 +102,7 @@ pub(super) struct Block {
 ///
 /// `to` must hold a saved context, or an entry and a stack of its own, and both must stay alive.
 #[inline]
-pub(super) unsafe fn switch(from: *mut Fiber, to: *mut Fiber) {
+pub(crate) unsafe fn switch(from: *mut Fiber, to: *mut Fiber) {
     // SAFETY: whoever resumes `from` restores what is saved here, and all else is declared clobbered.
     unsafe {
         #[cfg(target_arch = "x86_64")]
@@ -102,4 +136,13 @@ pub(super) fn resume_after_signal(machine: &mut libc::mcontext_t, to: &Fiber) {
         [machine.pc, machine.sp, machine.regs[29], machine.regs[19]] =
             to.context.map(|value| value as u64);
     }
+}
+
+/// The instruction pointer and the frame pointer at which a signal struck.
+pub(super) fn interrupted_at(machine: &libc::mcontext_t) -> [usize; 2] {
+    #[cfg(target_arch = "x86_64")]
+    let registers = [libc::REG_RIP, libc::REG_RBP].map(|register| machine.gregs[register as usize]);
+    #[cfg(target_arch = "aarch64")]
+    let registers = [machine.pc, machine.regs[29]];
+    registers.map(|value| value as usize)
 }

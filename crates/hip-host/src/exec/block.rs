@@ -1,4 +1,8 @@
 //! One core's part in a launch: rows of blocks, or the scheduling of a block's fibers.
+//!
+//! The fibers that can run are linked in a chain. A round runs the chain: each fiber goes to its next
+//! wait and switches straight to the one after it, and the last to the scheduler. The scheduler then
+//! answers the waves' calls, or opens the barrier if there are none, and links the next chain.
 
 use std::ffi::{CStr, c_void};
 use std::ops::Range;
@@ -7,8 +11,10 @@ use hip_platform::{Failure, Outcome};
 use hip_sys::hipError_t;
 
 use super::abi::{Block, Fiber, wait};
+use super::fault::{self, Fault};
 use super::stacks::Stacks;
-use super::{Grid, fault, wave};
+use super::{Grid, wave};
+use crate::sanitizer::{self, Watcher};
 
 /// The plain loop assumes that a thread's global index fits an `int`.
 const FAST_BLOCKS: u32 = 1 << 21;
@@ -22,7 +28,19 @@ pub(super) struct Runner<'a> {
     /// The threads, and last the scheduler. Kernels write both these and `block`, so they are raw.
     fibers: *mut [Fiber],
     block: *mut Block,
+    /// The fibers have ended a block, and wait to go on with the next.
+    can_resume: bool,
+    /// The chain has every fiber in it.
+    is_chain_complete: bool,
+    watcher: Option<Watcher<'a>>,
     _arguments: Vec<*const c_void>,
+}
+
+/// The fibers to run next.
+struct Chain {
+    first: *mut Fiber,
+    /// It has every thread that has not ended.
+    is_whole: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -30,7 +48,8 @@ impl<'a> Runner<'a> {
         let Grid { launch, function, cpu, .. } = grid;
         let [width, height, depth] = launch.block;
         let threads = if function.waits { width * height * depth } else { 1 };
-        let stacks = Stacks::take(threads as usize, cpu.is_checking)?;
+        let stacks = Stacks::take(threads as usize)?;
+        let is_traced = function.waits || cpu.is_checking || launch.grid[0] >= FAST_BLOCKS;
         let arguments: Vec<_> = launch.arguments().map(|bytes| bytes.as_ptr().cast()).collect();
         let block = Box::into_raw(Box::new(Block {
             grid_dim: launch.grid,
@@ -38,20 +57,27 @@ impl<'a> Runner<'a> {
             wave_size: cpu.wave_size,
             is_cooperative: launch.is_cooperative.into(),
             arguments: arguments.as_ptr(),
+            run: function.entries.run[usize::from(is_traced)],
             ..Block::default()
         }));
-        let fiber = |rank| Fiber {
+        let fiber = |rank| Fiber { block, rank, index: launch.thread_index(rank), ..Fiber::default() };
+        let fibers: *mut [Fiber] = Box::into_raw((0..=threads).map(fiber).collect());
+        Ok(Self {
+            grid,
+            stacks,
+            entry: function.entries.start[usize::from(is_traced)],
+            is_traced,
+            fibers,
             block,
-            rank,
-            index: [rank % width, rank / width % height, rank / width / height],
-            ..Fiber::default()
-        };
-        let is_traced = function.waits || cpu.is_checking || launch.grid[0] >= FAST_BLOCKS;
-        let (entry, fibers) = (
-            function.entries[usize::from(is_traced)],
-            Box::into_raw((0..=threads).map(fiber).collect()),
-        );
-        Ok(Self { grid, stacks, entry, is_traced, fibers, block, _arguments: arguments })
+            can_resume: false,
+            is_chain_complete: false,
+            watcher: grid.sanitizer.as_ref().map(|launch| Watcher::new(launch, block, fibers)),
+            _arguments: arguments,
+        })
+    }
+
+    pub(super) fn has_guarded_stacks(&self) -> bool {
+        self.stacks.are_guarded()
     }
 
     fn scheduler(&self) -> *mut Fiber {
@@ -65,21 +91,21 @@ impl<'a> Runner<'a> {
     }
 
     pub(super) fn run(&mut self, mut blocks: Range<u64>) -> Outcome {
-        let [width, height, _] = self.grid.launch.grid.map(u64::from);
         while !blocks.is_empty() {
-            let index = [
-                blocks.start % width,
-                blocks.start / width % height,
-                blocks.start / width / height,
-            ];
-            let count = if self.grid.function.waits {
-                1
-            } else {
-                (width - index[0]).min(blocks.end - blocks.start)
+            let index = self.grid.launch.block_index(blocks.start);
+            let rest_of_row = u64::from(self.grid.launch.grid[0] - index[0]);
+            let count = match self.grid.function.waits {
+                true => 1,
+                false => rest_of_row.min(blocks.end - blocks.start),
             };
             let block = self.parts().1;
-            (block.index, block.end_x) = (index.map(|at| at as u32), (index[0] + count) as u32);
-            self.run_block()?;
+            block.index = index;
+            block.end_x = index[0] + count as u32;
+            if let Some(watcher) = &mut self.watcher {
+                watcher.begin_block(blocks.start);
+            }
+            let outcome = self.run_block();
+            self.watcher.as_mut().map_or(Ok(()), Watcher::end_block).and(outcome)?;
             blocks.start += count;
         }
         if self.grid.launch.is_cooperative {
@@ -89,22 +115,28 @@ impl<'a> Runner<'a> {
     }
 
     fn run_block(&mut self) -> Outcome {
-        let (base, count) = (self.fibers.cast::<Fiber>(), self.fibers.len() - 1);
-        for rank in 0..count {
-            let start = [self.entry, self.stacks.top(rank), 0, 0];
-            let fiber = &mut self.parts().0[rank];
-            (fiber.context, fiber.wait, fiber.next) = (start, 0, base.wrapping_add(rank + 1));
+        let first = self.fibers.cast::<Fiber>();
+        if !self.can_resume {
+            for rank in 0..self.fibers.len() - 1 {
+                self.parts().0[rank].context = [self.entry, self.stacks.top(rank), 0, 0];
+            }
+            self.can_resume = self.grid.function.resumes;
         }
-        let (mut first, mut is_whole) = (base, true);
+        if !std::mem::replace(&mut self.is_chain_complete, true) {
+            for (rank, fiber) in self.parts().0.iter_mut().enumerate() {
+                fiber.next = first.wrapping_add(rank + 1);
+            }
+        }
+        let mut chain = Chain { first, is_whole: true };
         loop {
-            self.round(first)?;
+            self.round(chain.first)?;
             // When all ran and all are at the barrier again, their chain stands as it is.
             let is_regular = std::mem::take(&mut self.parts().1.is_irregular) == 0;
-            if !(is_regular && is_whole && !self.grid.cpu.is_checking) {
-                let Some(next) = self.schedule()? else { return Ok(()) };
-                (first, is_whole) = next;
-            } else {
+            if is_regular && chain.is_whole && !self.grid.cpu.is_checking {
                 self.count_votes();
+            } else {
+                let Some(next) = self.schedule()? else { return Ok(()) };
+                chain = next;
             }
         }
     }
@@ -116,45 +148,66 @@ impl<'a> Runner<'a> {
 
     /// Runs a chain of fibers, each to its next wait.
     fn round(&mut self, first: *mut Fiber) -> Outcome {
+        let scheduler = self.scheduler();
         // SAFETY: each fiber of the chain is new or waiting, has a stack of its own, and hands on.
-        let Some(what) = (unsafe { fault::run_guarded(self.scheduler(), first) }) else {
-            return Ok(());
+        let run = || unsafe { fault::run_guarded(scheduler, first) };
+        let fault = match &mut self.watcher {
+            Some(watcher) => watcher.watch(run)?,
+            None => run(),
         };
-        // SAFETY: the kernel's entry points this at its module's note, which names one of our fibers.
-        let thread = unsafe { self.parts().1.running.as_ref().and_then(|fiber| fiber.as_ref()) }
-            .map(|fiber| fiber.index);
-        Err(self.failure(
-            hipError_t::hipErrorIllegalAddress,
-            thread.filter(|_| self.is_traced),
-            &what,
-        ))
+        fault.map_or(Ok(()), |fault| Err(self.faulted(&fault)))
     }
 
-    /// Ends the waits that can end. Gives the chain to run next and whether it has every thread that is
-    /// left, or `None` if the block is done.
-    fn schedule(&mut self) -> Outcome<Option<(*mut Fiber, bool)>> {
-        let (base, scheduler) = (self.fibers.cast::<Fiber>(), self.scheduler());
-        let (fibers, block) = self.parts();
-        if let Some(&failed) = fibers.iter().find(|fiber| fiber.kind() == wait::FAILED) {
-            return Err(self.assertion(&failed));
+    #[cold]
+    fn faulted(&mut self, fault: &Fault) -> Failure {
+        // SAFETY: the kernel's entry points this at its module's note, which names one of our fibers.
+        let fiber = unsafe { self.parts().1.running.as_ref().and_then(|fiber| fiber.as_ref()) };
+        let fiber = fiber.copied().filter(|_| self.is_traced).map(|fiber| Fiber {
+            context: [fault.instruction, 0, fault.frame, 0],
+            ..fiber
+        });
+        let mut what = fault.explain(|address| self.stacks.is_overflow(address));
+        if fiber.is_some() && !self.grid.cpu.is_checking {
+            what += "; HIP_RS_CHECK=1 or HIP_RS_SANITIZE=1 may find an earlier mistake";
         }
+        self.failure(hipError_t::hipErrorIllegalAddress, fiber.as_ref(), &what)
+    }
+
+    /// Ends the waits that can end. Gives the chain to run next, or `None` if the block is done.
+    fn schedule(&mut self) -> Outcome<Option<Chain>> {
+        let (base, scheduler) = (self.fibers.cast::<Fiber>(), self.scheduler());
+        let wave_size = self.grid.cpu.wave_size as usize;
+        let fibers = self.parts().0;
         let Some(&waiting) = fibers.iter().find(|fiber| fiber.kind() != wait::EXITED) else {
             return Ok(None);
         };
-        let has_exchanged = fibers
-            .chunks_mut(block.wave_size as usize)
-            .map(wave::exchange)
-            .fold(false, |any, one| any | one);
+        if let Some(&failed) = fibers.iter().find(|fiber| fiber.kind() == wait::FAILED) {
+            return Err(self.assertion(&failed));
+        }
+
+        let mut watcher = self.watcher.take();
+        let mut has_exchanged = false;
+        for (wave, lanes) in self.parts().0.chunks_mut(wave_size).enumerate() {
+            has_exchanged |= wave::exchange(lanes, |group| {
+                watcher.iter_mut().for_each(|watcher| watcher.lanes_meet(wave, group));
+            });
+        }
+        self.watcher = watcher;
         if !has_exchanged {
             self.open_barrier(&waiting)?;
         }
+
         let mut first = scheduler;
+        let mut is_complete = true;
         for (rank, fiber) in self.parts().0.iter_mut().enumerate().rev() {
-            if fiber.wait == 0 || !has_exchanged && fiber.kind() != wait::EXITED {
+            let can_run = if has_exchanged { fiber.wait == 0 } else { fiber.kind() != wait::EXITED };
+            if can_run {
                 fiber.next = std::mem::replace(&mut first, base.wrapping_add(rank));
             }
+            is_complete &= can_run;
         }
-        Ok(Some((first, !has_exchanged)))
+        self.is_chain_complete = is_complete;
+        Ok(Some(Chain { first, is_whole: is_complete || !has_exchanged }))
     }
 
     /// Lets every thread past the barrier that `waiting` is at, if that is where they all are.
@@ -166,41 +219,43 @@ impl<'a> Runner<'a> {
             _ if grid.cpu.is_checking => fiber.wait != waiting.wait,
             kind => kind != waiting.kind() && kind != wait::EXITED,
         };
-        let (thread, what) = match self.parts().0.iter().find(is_astray) {
-            Some(stray) => (
-                stray.index,
-                match stray.kind() {
-                    wait::EXITED => format!(
-                        "ended without reaching the barrier at line {line}, where others wait"
-                    ),
-                    wait::BARRIER | wait::GRID_BARRIER => format!(
-                        "waits at the barrier at line {}, and others at line {line}",
-                        stray.line()
-                    ),
-                    _ => format!(
-                        "waits at line {} for lanes of its mask that never come",
-                        stray.line()
-                    ),
-                },
+        let (culprit, what) = match self.parts().0.iter().find(is_astray).copied() {
+            Some(stray) if stray.kind() == wait::EXITED => (
+                Fiber { index: stray.index, ..*waiting },
+                format!("ended without reaching the barrier at line {line}, where others wait"),
             ),
-            None if waiting.kind() == wait::BARRIER
-                || grid.launch.is_cooperative && grid.meet() =>
-            {
+            Some(stray) if matches!(stray.kind(), wait::BARRIER | wait::GRID_BARRIER) => (
+                stray,
+                format!("waits at the barrier at line {}, and others at line {line}", stray.line()),
+            ),
+            Some(stray) => (
+                stray,
+                format!("waits at line {} for lanes of its mask that never come", stray.line()),
+            ),
+            None if waiting.kind() == wait::GRID_BARRIER && !grid.launch.is_cooperative => (
+                *waiting,
+                format!("waits for the grid at line {line}, which needs a cooperative launch"),
+            ),
+            None if self.meet(waiting.kind() == wait::GRID_BARRIER) => {
                 self.count_votes();
                 return Ok(());
             }
-            None if grid.launch.is_cooperative => (
-                waiting.index,
+            None => (
+                *waiting,
                 format!(
                     "waits at the grid's barrier at line {line}, which another block never reaches"
                 ),
             ),
-            None => (
-                waiting.index,
-                format!("waits for the grid at line {line}, which needs a cooperative launch"),
-            ),
         };
-        Err(self.failure(hipError_t::hipErrorLaunchFailure, Some(thread), &what))
+        Err(self.failure(hipError_t::hipErrorLaunchFailure, Some(&culprit), &what))
+    }
+
+    /// Passes a barrier that all the block's threads are at. False if another block never comes to it.
+    fn meet(&mut self, is_for_grid: bool) -> bool {
+        let grid = self.grid;
+        let Some(watcher) = &mut self.watcher else { return !is_for_grid || grid.meet() };
+        watcher.block_meets();
+        !is_for_grid || watcher.grid_meets(|| grid.meet())
     }
 
     fn assertion(&mut self, failed: &Fiber) -> Failure {
@@ -216,18 +271,23 @@ impl<'a> Runner<'a> {
             }
             None => (hipError_t::hipErrorLaunchFailure, format!("trapped{place}")),
         };
-        self.failure(code, Some(failed.index), &what)
+        self.failure(code, Some(failed), &what)
     }
 
-    fn failure(&mut self, code: hipError_t, thread: Option<[u32; 3]>, what: &str) -> Failure {
-        let (name, block) = (&self.grid.function.name, <(_, _, _)>::from(self.parts().1.index));
-        Failure::new(
-            code,
-            match thread.map(<(_, _, _)>::from) {
-                Some(thread) => format!("in {name}, block {block:?}, thread {thread:?} {what}"),
-                None => format!("in {name}, a thread {what}; set HIP_RS_CHECK=1 to learn which"),
-            },
-        )
+    /// The error for what a thread did. The sanitizer can add where its fiber stopped.
+    fn failure(&mut self, code: hipError_t, fiber: Option<&Fiber>, what: &str) -> Failure {
+        let (name, block) = (&self.grid.function.name, self.parts().1.index);
+        let Some(fiber) = fiber else {
+            let message = format!("in {name}, a thread {what}; set HIP_RS_CHECK=1 to learn which");
+            return Failure::new(code, message);
+        };
+        let stack = self.stacks.range(fiber.rank as usize);
+        let place = (self.grid.sanitizer.as_ref())
+            .and_then(|launch| launch.place_of(fiber, stack))
+            .filter(|place| !what.ends_with(place))
+            .map(|place| format!(" (at {place})"));
+        let thread = sanitizer::name_thread(block, fiber.index);
+        Failure::new(code, format!("in {name}, {thread} {what}{}", place.unwrap_or_default()))
     }
 }
 

@@ -6,6 +6,7 @@ use std::ptr::null_mut;
 use std::sync::{Once, OnceLock};
 
 use super::abi::{self, Fiber};
+use crate::memory::guarded;
 
 const SIGNALS: [c_int; 5] =
     [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGTRAP];
@@ -16,7 +17,38 @@ static EARLIER: OnceLock<[libc::sigaction; SIGNALS.len()]> = OnceLock::new();
 thread_local! {
     /// Set while this thread is in a kernel.
     static SCHEDULER: Cell<*const Fiber> = const { Cell::new(std::ptr::null()) };
-    static CAUGHT: Cell<Option<(c_int, usize, bool)>> = const { Cell::new(None) };
+    static CAUGHT: Cell<Option<Fault>> = const { Cell::new(None) };
+}
+
+/// A signal that a kernel raised.
+#[derive(Clone, Copy)]
+pub(super) struct Fault {
+    signal: c_int,
+    /// What it could not access. The processor does not always say.
+    address: Option<usize>,
+    pub(super) instruction: usize,
+    pub(super) frame: usize,
+}
+
+impl Fault {
+    /// What the thread did, given a test for the addresses past its stack's end.
+    pub(super) fn explain(&self, is_overflow: impl Fn(usize) -> bool) -> String {
+        match (self.signal, self.address) {
+            (libc::SIGSEGV | libc::SIGBUS, None) => {
+                "used a wild address, or a vector at a misaligned one (the checking mode aligns a \
+                 buffer only as far as its size is a multiple)"
+                    .to_owned()
+            }
+            (libc::SIGSEGV | libc::SIGBUS, Some(address)) if is_overflow(address) => {
+                "overflowed its stack, with local arrays or recursion far above the 128 KiB that a \
+                 GPU gives a thread"
+                    .to_owned()
+            }
+            (libc::SIGSEGV | libc::SIGBUS, Some(address)) => guarded::explain(address),
+            (libc::SIGFPE, _) => "divided an integer by zero".to_owned(),
+            _ => "trapped".to_owned(),
+        }
+    }
 }
 
 pub(super) fn install_handlers() {
@@ -45,15 +77,11 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: 
     // SAFETY: the system passes valid structs, and a scheduler that is set has saved its context.
     unsafe {
         if let Some(scheduler) = SCHEDULER.get().as_ref().filter(|_| (*info).si_code > 0) {
-            CAUGHT.set(Some((
-                signal,
-                (*info).si_addr().addr(),
-                (*info).si_code == libc::SI_KERNEL,
-            )));
-            return abi::resume_after_signal(
-                &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext,
-                scheduler,
-            );
+            let machine = &mut (*context.cast::<libc::ucontext_t>()).uc_mcontext;
+            let [instruction, frame] = abi::interrupted_at(machine);
+            let address = ((*info).si_code != libc::SI_KERNEL).then(|| (*info).si_addr().addr());
+            CAUGHT.set(Some(Fault { signal, address, instruction, frame }));
+            return abi::resume_after_signal(machine, scheduler);
         }
         let Some((_, earlier)) =
             SIGNALS.into_iter().zip(EARLIER.wait()).find(|(it, _)| *it == signal)
@@ -75,24 +103,16 @@ unsafe extern "C" fn handle(signal: c_int, info: *mut libc::siginfo_t, context: 
     }
 }
 
-/// Runs fibers from `first` until they hand back to `scheduler`. If one faults, says what it did.
+/// Runs fibers from `first` until they hand back to `scheduler`, or until one faults.
 ///
 /// # Safety
 ///
 /// As for [`abi::switch`].
 #[inline]
-pub(super) unsafe fn run_guarded(scheduler: *mut Fiber, first: *mut Fiber) -> Option<String> {
+pub(super) unsafe fn run_guarded(scheduler: *mut Fiber, first: *mut Fiber) -> Option<Fault> {
     SCHEDULER.set(scheduler);
     // SAFETY: passed on to the caller.
     unsafe { abi::switch(scheduler, first) };
     SCHEDULER.set(std::ptr::null());
-    CAUGHT.take().map(|caught| match caught {
-        (libc::SIGSEGV | libc::SIGBUS, _, true) => "used a wild address, or a vector at a \
-                                                    misaligned one (the checking mode aligns a \
-                                                    buffer only as far as its size is a multiple)"
-            .to_owned(),
-        (libc::SIGSEGV | libc::SIGBUS, address, _) => crate::memory::explain(address),
-        (libc::SIGFPE, ..) => "divided an integer by zero".to_owned(),
-        _ => "trapped".to_owned(),
-    })
+    CAUGHT.take()
 }

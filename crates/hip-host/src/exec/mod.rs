@@ -4,12 +4,12 @@
 //! each thread, and a block's fibers take turns on one core. Both run on stacks of ours, so that a
 //! fault can abandon them.
 
-mod abi;
+pub(crate) mod abi;
 mod block;
 mod fault;
 pub(crate) mod pool;
 mod stacks;
-mod wave;
+pub(crate) mod wave;
 
 use std::any::Any;
 use std::sync::atomic::AtomicU64;
@@ -25,6 +25,7 @@ pub(crate) use pool::cores;
 
 use crate::device::Cpu;
 use crate::module::HostFunction;
+use crate::sanitizer::{self, SanitizedLaunch};
 
 /// Into how many pieces a core's share is cut, so that uneven blocks still balance.
 const PIECES_PER_CORE: u64 = 16;
@@ -34,6 +35,7 @@ struct Grid<'a> {
     cpu: &'a Cpu,
     launch: &'a Launch,
     function: &'a HostFunction,
+    sanitizer: Option<SanitizedLaunch<'a>>,
     /// The first block that no core has taken, counted along x, then y, then z.
     next: AtomicU64,
     blocks: u64,
@@ -51,7 +53,9 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch) -> Outcome {
     let function =
         (&*launch.function as &dyn Any).downcast_ref().ok_or(hipError_t::hipErrorInvalidHandle)?;
     let blocks = launch.grid.into_iter().map(u64::from).product();
+    let sanitizer = cpu.is_sanitizing.then(|| SanitizedLaunch::new(launch, function, cpu.wave_size));
     let grid = Grid {
+        sanitizer: sanitizer.flatten(),
         cpu,
         launch,
         function,
@@ -66,7 +70,7 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch) -> Outcome {
         thread::scope(|scope| {
             for block in 0..blocks {
                 let grid = &grid;
-                let work = move || grid.work(std::iter::once(block..block + 1));
+                let work = move || grid.work(std::iter::once(block..block + 1), true);
                 if let Err(error) = thread::Builder::new().spawn_scoped(scope, work) {
                     grid.fail(Failure::new(
                         hipError_t::hipErrorLaunchFailure,
@@ -78,17 +82,26 @@ pub(crate) unsafe fn run(cpu: &Cpu, launch: &Launch) -> Outcome {
     } else {
         let piece = blocks.div_ceil(cpu.cores as u64 * PIECES_PER_CORE);
         let take = || Some(grid.next.fetch_add(piece, Relaxed)).filter(|&first| first < blocks);
-        let helpers = (cpu.cores as u64).min(blocks) as usize - 1;
-        pool::share(helpers, &|| {
-            grid.work(std::iter::from_fn(take).map(|first| first..blocks.min(first + piece)))
+        let cores = if grid.sanitizer.is_some() { 1 } else { cpu.cores as u64 };
+        let owner = thread::current().id();
+        pool::share(cores.min(blocks) as usize - 1, &|| {
+            let pieces = std::iter::from_fn(take).map(|first| first..blocks.min(first + piece));
+            grid.work(pieces, thread::current().id() == owner);
         });
     }
-    grid.failure.into_inner().map_or(Ok(()), Err)
+    if cpu.is_sanitizing && grid.sanitizer.is_none() {
+        sanitizer::check_margins(launch, function).unwrap_or_else(|failure| grid.fail(failure));
+    }
+    grid.failure.get().cloned().map_or(Ok(()), Err)
 }
 
-impl Grid<'_> {
-    fn work(&self, pieces: impl Iterator<Item = std::ops::Range<u64>>) {
+impl<'a> Grid<'a> {
+    /// Runs pieces of the grid. A thread that only helps stays out if its stacks would have no guards.
+    fn work(&'a self, pieces: impl Iterator<Item = std::ops::Range<u64>>, is_needed: bool) {
         let outcome = Runner::new(self).and_then(|mut runner| {
+            if !is_needed && !runner.has_guarded_stacks() {
+                return Ok(());
+            }
             pieces
                 .take_while(|_| self.failure.get().is_none())
                 .try_for_each(|piece| runner.run(piece))

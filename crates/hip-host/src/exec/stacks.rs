@@ -1,6 +1,14 @@
 //! Fibers' stacks, which are kept for the next launch.
+//!
+//! Each stack has a guard below it, so that an overflow is a fault and harms nothing else. Linux 6.13
+//! can put guards within a mapping. Before that each costs two of the 65,530 mappings that a process
+//! may have, so there is a budget for them.
 
+use std::ffi::c_int;
+use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use hip_platform::{Outcome, lock};
 
@@ -8,57 +16,101 @@ use crate::memory;
 
 /// Twice the private memory that AMD gives a thread. Pages that are never touched cost nothing.
 const STACK: usize = 256 << 10;
+/// The largest step that a compiler takes through a frame without touching it.
+const GUARD: usize = 64 << 10;
+/// Inaccessible bytes around a whole set. Images of version 1 do not touch each page of a frame.
+const MARGIN: usize = 16 << 20;
 /// How many sets wait for reuse, besides one for each core.
 const SPARE_SETS: usize = 4;
+/// How many stacks may have a guard that is a mapping.
+const MAPPED_GUARD_BUDGET: usize = 16 << 10;
+const MADV_GUARD_INSTALL: c_int = 102;
+
+static MAPPED_GUARDS: AtomicUsize = AtomicUsize::new(0);
+static FREE: Mutex<Vec<Set>> = Mutex::new(Vec::new());
 
 pub(super) struct Stacks(Option<Set>);
 
 struct Set {
+    /// The first stack's guard.
     start: usize,
     count: usize,
-    /// Each stack has a guard page, and not only the first. That costs two mappings a stack.
+    /// The distance between stacks. An odd number of pages spreads them over the processor's tables.
+    stride: usize,
+    /// What this set has taken from the budget.
+    mapped_guards: usize,
     is_guarded: bool,
 }
 
-static FREE: Mutex<Vec<Set>> = Mutex::new(Vec::new());
-
-impl Stacks {
-    pub(super) fn take(count: usize, is_guarded: bool) -> Outcome<Self> {
-        let mut free = lock(&FREE);
-        if let Some(index) =
-            free.iter().rposition(|set| set.count >= count && set.is_guarded == is_guarded)
-        {
-            return Ok(Self(Some(free.remove(index))));
-        }
-        drop(free);
-        let (set, page) = (
-            Set { start: memory::reserve(count * STACK)?, count, is_guarded },
-            memory::page_size(),
-        );
+impl Set {
+    fn new(count: usize) -> Outcome<Self> {
+        let page = memory::page_size();
+        let stride = (((STACK + GUARD) / page) | 1) * page;
+        let start = memory::reserve(count * stride + 2 * MARGIN)? + MARGIN;
+        let mut set = Self { start, count, stride, mapped_guards: 0, is_guarded: true };
+        let mut guards = (0..count).map(|index| start + index * stride);
         // SAFETY: the pages were just reserved.
         unsafe {
-            libc::madvise(set.start as *mut _, count * STACK, libc::MADV_NOHUGEPAGE);
-            let open = if is_guarded { STACK } else { count * STACK };
-            (set.start..set.start + count * STACK)
-                .step_by(open)
-                .try_for_each(|start| memory::set_access(start + page, open - page, true))?;
+            memory::set_access(start, count * stride, true)?;
+            libc::madvise(start as *mut _, count * stride, libc::MADV_NOHUGEPAGE);
+            let install = |guard| libc::madvise(guard as *mut _, GUARD, MADV_GUARD_INSTALL) == 0;
+            if guards.clone().all(install) {
+                return Ok(set);
+            }
+            let spend = |spent| Some(spent + count).filter(|&total| total <= MAPPED_GUARD_BUDGET);
+            set.is_guarded = MAPPED_GUARDS.fetch_update(Relaxed, Relaxed, spend).is_ok();
+            if set.is_guarded {
+                set.mapped_guards = count;
+                guards.try_for_each(|guard| memory::set_access(guard, GUARD, false))?;
+            }
         }
-        Ok(Self(Some(set)))
+        Ok(set)
+    }
+}
+
+impl Stacks {
+    pub(super) fn take(count: usize) -> Outcome<Self> {
+        let mut free = lock(&FREE);
+        if let Some(index) = free.iter().rposition(|set| set.count >= count) {
+            return Ok(Self(Some(free.remove(index))));
+        }
+        // The sets that wait are all too small, so one makes room for this.
+        let replaced = free.pop();
+        drop((free, replaced));
+        Ok(Self(Some(Set::new(count)?)))
+    }
+
+    /// False once the budget for guards is spent. An overflow can then reach another of these stacks.
+    pub(super) fn are_guarded(&self) -> bool {
+        self.0.as_ref().is_some_and(|set| set.is_guarded)
+    }
+
+    /// The addresses of the `index`th stack.
+    pub(super) fn range(&self, index: usize) -> Range<usize> {
+        let (start, stride) = self.0.as_ref().map_or((0, 0), |set| (set.start, set.stride));
+        start + index * stride + GUARD..start + (index + 1) * stride
     }
 
     /// The stack pointer of a function that has just been called on the `index`th stack.
     pub(super) fn top(&self, index: usize) -> usize {
         // Staggered, so that the stacks' hot ends do not all fall in one set of the cache.
-        let top =
-            self.0.as_ref().map_or(0, |set| set.start) + (index + 1) * STACK - index % 509 * 192;
+        let top = self.range(index).end - index % 64 * 192;
         if cfg!(target_arch = "x86_64") { top - size_of::<usize>() } else { top }
+    }
+
+    /// Whether an address is in a guard, or below all the stacks.
+    pub(super) fn is_overflow(&self, address: usize) -> bool {
+        self.0.as_ref().is_some_and(|set| match address.checked_sub(set.start) {
+            Some(offset) => offset < set.count * set.stride,
+            None => set.start - address <= MARGIN,
+        })
     }
 }
 
 impl Drop for Stacks {
     fn drop(&mut self) {
         let mut free = lock(&FREE);
-        free.extend(self.0.take());
+        free.extend(self.0.take().filter(|set| set.is_guarded));
         if free.len() > super::cores() + SPARE_SETS {
             free.remove(0);
         }
@@ -68,6 +120,7 @@ impl Drop for Stacks {
 impl Drop for Set {
     fn drop(&mut self) {
         // SAFETY: no fiber is on these stacks any more.
-        unsafe { memory::unmap(self.start, self.count * STACK) };
+        unsafe { memory::unmap(self.start - MARGIN, self.count * self.stride + 2 * MARGIN) };
+        MAPPED_GUARDS.fetch_sub(self.mapped_guards, Relaxed);
     }
 }

@@ -1,52 +1,96 @@
 //! Shuffles, ballots and matches between the lanes of one wave.
+//!
+//! A call with a mask goes on when all its lanes that have not ended are there. A call without one
+//! takes the lanes that are at the same place in the source, and those furthest behind go first, which
+//! lets them catch up with the rest. rtc/edit/places.rs says how a lane knows its place.
 
-use super::abi::{Fiber, wait};
+use std::cmp::Ordering;
 
-/// Answers one group of lanes that can go on, and clears their waits. False if there is none.
-///
-/// A call with a mask goes on when all its lanes that have not ended are there. One without takes
-/// the lanes at the same line, the earliest line first, which is how branches usually rejoin.
-pub(super) fn exchange(lanes: &mut [Fiber]) -> bool {
-    let select = |is_in: &dyn Fn(&Fiber) -> bool| {
-        (lanes.iter().enumerate())
-            .fold(0u64, |mask, (at, lane)| mask | u64::from(is_in(lane)) << at)
-    };
-    let is_exchanging =
-        |lane: &&Fiber| matches!(lane.kind(), wait::SHUFFLE | wait::BALLOT | wait::MATCH);
-    let alive = select(&|lane| lane.kind() != wait::EXITED);
-    let masked =
-        lanes.iter().filter(is_exchanging).filter(|lane| lane.mask != 0).find_map(|lane| {
-            let group = select(&|other| other.kind() == lane.kind() && other.mask == lane.mask);
-            (lane.mask & alive & !group == 0).then_some(group)
-        });
-    let unmasked = || {
-        let earliest = lanes
-            .iter()
-            .filter(is_exchanging)
-            .filter(|lane| lane.mask == 0)
-            .map(|lane| lane.wait)
-            .min()?;
-        Some(select(&|lane| lane.wait == earliest && lane.mask == 0))
-    };
-    let Some(group) = masked.or_else(unmasked) else { return false };
+use super::abi::{Fiber, Level, wait};
 
+/// The lanes that are in a set.
+pub(crate) fn members(mut set: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (set != 0).then(|| set.trailing_zeros() as usize)?;
+        set &= set - 1;
+        Some(lane)
+    })
+}
+
+/// Answers the groups of lanes that can go on, clears their waits, and tells `on_group` of each. False
+/// if there is none.
+pub(super) fn exchange(lanes: &mut [Fiber], mut on_group: impl FnMut(u64)) -> bool {
+    let (mut alive, mut masked, mut unmasked) = (0, 0, 0);
+    for (at, lane) in lanes.iter().enumerate() {
+        let is_exchanging = matches!(lane.kind(), wait::SHUFFLE | wait::BALLOT | wait::MATCH);
+        alive |= u64::from(lane.kind() != wait::EXITED) << at;
+        masked |= u64::from(is_exchanging && lane.mask != 0) << at;
+        unmasked |= u64::from(is_exchanging && lane.mask == 0) << at;
+    }
+
+    let mut has_answered = false;
+    while let Some(first) = members(masked).next() {
+        let (kind, mask) = (lanes[first].kind(), lanes[first].mask);
+        let is_alike = |&at: &usize| lanes[at].kind() == kind && lanes[at].mask == mask;
+        let group = members(masked).filter(is_alike).fold(0, |group, at| group | 1 << at);
+        masked &= !group;
+        if mask & alive & !group == 0 {
+            answer(lanes, group);
+            on_group(group);
+            has_answered = true;
+        }
+    }
+    // Lanes that have just been answered may be on their way to join an unmasked call.
+    if has_answered || unmasked == 0 {
+        return has_answered;
+    }
+    let group = furthest_behind(lanes, unmasked);
+    answer(lanes, group);
+    on_group(group);
+    true
+}
+
+/// Those of the `candidates` that are at the earliest place.
+fn furthest_behind(lanes: &[Fiber], candidates: u64) -> u64 {
+    let mut earliest = &lanes[candidates.trailing_zeros() as usize];
+    let mut group = 0;
+    for at in members(candidates) {
+        // Images of version 1 keep no places, and have only the line to go by.
+        match compare_places(&lanes[at], earliest).then(lanes[at].wait.cmp(&earliest.wait)) {
+            Ordering::Less => (earliest, group) = (&lanes[at], 1 << at),
+            Ordering::Equal => group |= 1 << at,
+            Ordering::Greater => {}
+        }
+    }
+    group
+}
+
+/// The outermost level at which two paths differ decides.
+fn compare_places(a: &Fiber, b: &Fiber) -> Ordering {
+    let (a_depth, b_depth) = (a.levels().count(), b.levels().count());
+    let common = a_depth.min(b_depth);
+    let pairs = a.levels().skip(a_depth - common).zip(b.levels().skip(b_depth - common));
+    let key = |level: &Level| (level.round, level.site, level.calls);
+    pairs.fold(a_depth.cmp(&b_depth), |inner, (a, b)| key(a).cmp(&key(b)).then(inner))
+}
+
+fn answer(lanes: &mut [Fiber], group: u64) {
+    // AMD's hardware reads zero from a lane that takes no part.
     let mut values = [0; 64];
-    values.iter_mut().zip(&*lanes).for_each(|(value, lane)| *value = lane.value);
-    let is_member = |at: usize| at < 64 && group >> at & 1 == 1;
-    let members_with = |is_in: &dyn Fn(u64) -> bool| {
-        (0..64).fold(0, |mask, at| mask | u64::from(is_in(values[at])) << at) & group
-    };
-    let ballot = members_with(&|value| value != 0);
-    for (_, lane) in lanes.iter_mut().enumerate().filter(|(at, _)| is_member(*at)) {
-        let (own, source) = (lane.value, lane.source_lane as usize);
+    let mut ballot = 0;
+    for at in members(group) {
+        values[at] = lanes[at].value;
+        ballot |= u64::from(values[at] != 0) << at;
+    }
+    for at in members(group) {
+        let lane = &mut lanes[at];
         lane.value = match lane.kind() {
-            // AMD's hardware reads zero from a lane that takes no part.
-            wait::SHUFFLE if is_member(source) => values[source],
-            wait::SHUFFLE => 0,
+            wait::SHUFFLE => values.get(lane.source_lane as usize).copied().unwrap_or(0),
             wait::BALLOT => ballot,
-            _ => members_with(&|value| value == own),
+            _ => members(group)
+                .filter(|&other| values[other] == values[at])
+                .fold(0, |equal, other| equal | 1 << other),
         };
         lane.wait = 0;
     }
-    true
 }

@@ -18,8 +18,8 @@ use crate::device::MAX_THREADS;
 const ANNOTATED_ALIGNMENT: u64 = 4096;
 
 /// The kernel's built-in variables, which are thread-local but not shared memory.
-const BUILT_INS: [&str; 6] =
-    ["threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "hip_rs::running"];
+const BUILT_INS: [&str; 8] =
+    ["threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "hip_rs::running", "hip_rs_shared_anchor", "__tls_guard"];
 
 pub(super) struct Object<'a>(ElfFile64<'a, LittleEndian>);
 
@@ -36,6 +36,15 @@ impl<'a> Object<'a> {
     fn symbol(&self, name: &str) -> Result<ElfSymbol<'a, '_>> {
         let found = self.0.symbols().find(|symbol| symbol.name() == Ok(name));
         Ok(found.ok_or_else(|| format!("the compiler's output lacks {name}; do not strip it"))?)
+    }
+
+    pub(super) fn section_names(&self) -> impl Iterator<Item = &'a str> {
+        self.0.sections().filter_map(|section| section.name().ok())
+    }
+
+    pub(super) fn runs_at_load(&self) -> bool {
+        let prefixes = [".init_array", ".fini_array", ".ctors"];
+        self.section_names().any(|name| prefixes.iter().any(|prefix| name.starts_with(prefix)))
     }
 
     /// The symbols that a section refers to.
@@ -64,34 +73,50 @@ impl<'a> Object<'a> {
         }
         reached.into_values().collect()
     }
+
+    /// The bytes that a function's code would have with every call inlined, before any optimising.
+    fn inlined_size(&self, function: SectionIndex, known: &mut HashMap<usize, u64>) -> u64 {
+        if let Some(&size) = known.get(&function.0) {
+            return size;
+        }
+        // A recursive call is not inlined.
+        known.insert(function.0, 0);
+        let section = self.0.section_by_index(function).ok();
+        let Some(code) = section.filter(|it| it.kind() == SectionKind::Text) else { return 0 };
+        let size = self.references(function).iter().fold(code.size(), |size, symbol| {
+            let callee = symbol.section_index().map_or(0, |callee| self.inlined_size(callee, known));
+            size.saturating_add(callee)
+        });
+        known.insert(function.0, size);
+        size
+    }
 }
 
 pub(super) struct Listing {
     /// Their parameters are known only after the second pass.
     pub(super) kernels: Vec<HostKernel>,
+    /// For each kernel, its unoptimised size if every call in it were inlined.
+    pub(super) inlined_sizes: Vec<u64>,
     pub(super) dynamic_shared: Vec<String>,
     pub(super) lowered_names: Vec<String>,
     pub(super) has_annotated_bounds: bool,
+    /// Unoptimised, g++ also gives some plain arrays an initialiser that does nothing.
+    pub(super) may_run_at_load: bool,
     variables: Vec<String>,
 }
 
 impl Listing {
     pub(super) fn read(object: &Object<'_>, expressions: usize) -> Result<Self> {
-        let runs_at_load = |name: &str| {
-            [".init_array", ".fini_array", ".ctors"].iter().any(|prefix| name.starts_with(prefix))
-        };
-        if object.0.sections().any(|section| section.name().is_ok_and(runs_at_load)) {
-            return Err("a device variable cannot have an initialiser that runs code; use a \
-                        constant one, and leave out headers such as <iostream>"
-                .into());
-        }
         let mut listing = Self {
             kernels: Vec::new(),
+            inlined_sizes: Vec::new(),
             dynamic_shared: Vec::new(),
             lowered_names: Vec::new(),
             has_annotated_bounds: false,
+            may_run_at_load: object.runs_at_load(),
             variables: Vec::new(),
         };
+        let mut sizes = HashMap::new();
         for symbol in object.0.symbols().filter(|symbol| !symbol.is_local()) {
             let name = symbol.name().unwrap_or_default().to_owned();
             let section =
@@ -102,6 +127,7 @@ impl Listing {
                     if symbol.elf_symbol().st_visibility() == STV_PROTECTED =>
                 {
                     listing.has_annotated_bounds |= section.align() == ANNOTATED_ALIGNMENT;
+                    listing.inlined_sizes.push(object.inlined_size(section.index(), &mut sizes));
                     listing.kernels.push(kernel(object, name, section.index(), symbol.address()));
                 }
                 (STT_OBJECT, Some(section)) => {
@@ -200,10 +226,7 @@ impl Listing {
 fn kernel(object: &Object<'_>, name: String, section: SectionIndex, offset: u64) -> HostKernel {
     let reached = object.reach(section);
     let is_shared = |symbol: &&ElfSymbol<'_, '_>| {
-        let name = readable(symbol.name().unwrap_or_default());
-        symbol.elf_symbol().st_type() == STT_TLS
-            && !BUILT_INS.contains(&&*name)
-            && !name.starts_with("guard variable")
+        symbol.elf_symbol().st_type() == STT_TLS && symbol.name().is_ok_and(is_shared_array)
     };
     let no_ops = offset as u32 / if cfg!(target_arch = "aarch64") { 4 } else { 1 };
     let mut kernel = HostKernel::default();
@@ -216,8 +239,14 @@ fn kernel(object: &Object<'_>, name: String, section: SectionIndex, offset: u64)
         .sum::<u64>()
         .try_into()
         .unwrap_or(u32::MAX);
-    kernel.waits = reached.iter().any(|symbol| symbol.name() == Ok("hip_rs_wait"));
+    kernel.waits = reached.iter().any(|symbol| symbol.name() == Ok("hip_rs_waits"));
     kernel
+}
+
+/// Whether a thread-local symbol is a kernel's shared memory.
+pub(crate) fn is_shared_array(symbol: &str) -> bool {
+    let name = readable(symbol);
+    !BUILT_INS.contains(&&*name) && !name.starts_with("guard variable")
 }
 
 fn demangle(symbol: &str, options: DemangleOptions) -> Option<String> {
@@ -231,6 +260,17 @@ fn demangle(symbol: &str, options: DemangleOptions) -> Option<String> {
 /// A symbol's name as its source spells it.
 pub(crate) fn readable(symbol: &str) -> String {
     demangle(symbol, DemangleOptions::new().no_params()).unwrap_or_else(|| symbol.to_owned())
+}
+
+/// A symbol's own name, without its scope or its template's arguments.
+pub(crate) fn bare_name(symbol: &str) -> String {
+    let mut depth = 0;
+    let mut name = readable(symbol);
+    name.retain(|letter| {
+        depth += i32::from(letter == '<') - i32::from(letter == '>');
+        depth == 0 && letter != '>'
+    });
+    name.rsplit("::").next().unwrap_or_default().to_owned()
 }
 
 /// A C++ expression for the address of the kernel with this symbol.

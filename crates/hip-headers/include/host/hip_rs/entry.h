@@ -1,10 +1,35 @@
 // The functions through which the executor enters a kernel. The second pass instantiates them.
+//
+// Compiling a kernel's body is what takes time, so each is inlined in one place only: the loop or the
+// fiber that runs it. Only a kernel with an `Inside` gets a second loop.
 #pragma once
 
 namespace hip_rs {
 
-template <class T> struct is_pointer { static constexpr unsigned value = 0; };
-template <class T> struct is_pointer<T*> { static constexpr unsigned value = 1; };
+// The numbers are those of hip-code-object's host image.
+enum ParamKind : unsigned { other_param, pointer_param, integer_param, float_param };
+
+// AMD passes a struct that holds only a pointer as that pointer.
+template <class T> constexpr auto holds_pointer(int) -> decltype((void)T{nullptr}, true) {
+    return __is_class(T) && __is_aggregate(T) && sizeof(T) == sizeof(void*) && alignof(T) == sizeof(T);
+}
+template <class T> constexpr bool holds_pointer(long) { return false; }
+
+template <class T> struct KindOf {
+    static constexpr ParamKind kind = __is_enum(T)          ? integer_param
+                                      : holds_pointer<T>(0) ? pointer_param
+                                                            : other_param;
+};
+#define HIP_RS_KIND(T, which) struct KindOf<T> { static constexpr ParamKind kind = which; }
+template <class T> HIP_RS_KIND(T*, pointer_param);
+template <> HIP_RS_KIND(float, float_param);
+template <> HIP_RS_KIND(double, float_param);
+template <> HIP_RS_KIND(int, integer_param);
+template <> HIP_RS_KIND(unsigned, integer_param);
+template <> HIP_RS_KIND(long, integer_param);
+template <> HIP_RS_KIND(unsigned long, integer_param);
+template <> HIP_RS_KIND(long long, integer_param);
+template <> HIP_RS_KIND(unsigned long long, integer_param);
 
 template <unsigned... I> struct Indices {};
 template <unsigned N, unsigned... I> struct Count : Count<N - 1, N - 1, I...> {};
@@ -13,13 +38,19 @@ template <unsigned... I> struct Count<0, I...> { typedef Indices<I...> type; };
 // What the compiler's driver reads from the file. The last entry is a spare, of size 0.
 template <unsigned N> struct Description {
     struct {
-        unsigned size, align, is_pointer;
+        unsigned size, align, kind;
     } params[N + 1];
 };
 
 template <class... A> constexpr Description<sizeof...(A)> describe(void (*)(A...)) {
-    return {{{sizeof(A), alignof(A), is_pointer<A>::value}...}};
+    return {{{sizeof(A), alignof(A), KindOf<A>::kind}...}};
 }
+
+// What the executor finds for each kernel. Of each pair, the second can say which thread faulted.
+struct Entries {
+    void (*start[2])(Fiber*);
+    void (*run[2])(const Block&);
+};
 
 inline void enter(Fiber* self) {
     Block& block = *self->block;
@@ -31,78 +62,164 @@ inline void enter(Fiber* self) {
     warpSize = block.wave_size;
 }
 
-template <class F, F Kernel> struct Entry;
+// A row of blocks of a kernel that never waits.
+inline void start_row(Fiber* self) {
+    enter(self);
+    Block& block = *self->block;
+    block.first_thread = uint3(0, 0, 0);
+    block.end_thread = block.block_dim;
+    block.run(block);
+    leave(self, exited, 0, self->next);
+}
 
-template <class... A, void (*Kernel)(A...)> struct Entry<void (*)(A...), Kernel> {
-    typedef typename Count<sizeof...(A)>::type All;
+// The same row a thread at a time, noting each one's place in case it faults.
+inline void start_traced_row(Fiber* self) {
+    enter(self);
+    Block& block = *self->block;
+    for (const unsigned end = block.end_x; block.index.x < end; ++block.index.x) {
+        block.end_x = block.index.x + 1;
+        for (unsigned z = 0; z < block.block_dim.z; ++z)
+            for (unsigned y = 0; y < block.block_dim.y; ++y)
+                for (unsigned x = 0; x < block.block_dim.x; ++x) {
+                    self->index = block.first_thread = uint3(x, y, z);
+                    block.end_thread = uint3(x + 1, y + 1, z + 1);
+                    block.run(block);
+                }
+    }
+    leave(self, exited, 0, self->next);
+}
 
-    template <unsigned... I> static void call(void* const* arguments, Indices<I...>) {
-        Kernel(*(A*)arguments[I]...);
+// The `N`th argument if it is an integer, and otherwise 0.
+template <unsigned N, class... A> struct Limit {
+    static int of(const A&...) { return 0; }
+};
+template <unsigned N, class First, class... A> struct Limit<N, First, A...> {
+    static auto of(const First&, const A&... rest) -> decltype(Limit<N - 1, A...>::of(rest...)) {
+        return Limit<N - 1, A...>::of(rest...);
+    }
+};
+template <class First, class... A> struct Limit<0, First, A...> {
+    template <class T>
+    static typename enable<KindOf<T>::kind == integer_param, T>::type integer(T value, int) {
+        return value;
+    }
+    template <class T> static int integer(const T&, long) { return 0; }
+    static auto of(const First& first, const A&...) -> decltype(integer(first, 0)) {
+        return integer(first, 0);
+    }
+};
+
+// Any thread.
+struct Anywhere {
+    static bool starts(int) { return true; }
+    template <class... A> static bool holds(int, const A&...) { return true; }
+};
+
+// The threads whose global x has `x > Low` and `x + Plus < limit - Minus`, where the limit is the
+// `N`th argument. A loop that is known to run only those has no tests of the edges left in it.
+template <unsigned N, int Low, int Plus, int Minus> struct Inside {
+    static constexpr long long first = Low + 1;
+    template <class... A> static long long end(const A&... arguments) {
+        const long long limit = Limit<N, A...>::of(arguments...);
+        return limit > 0 ? limit - Plus - Minus : 0;
     }
 
-    // One thread of a kernel that waits for others.
-    __attribute__((flatten)) static void thread(Fiber* self) {
-        if (self->rank == 0) enter(self);
+    static bool starts(int x) { return x > Low; }
+    template <class... A> static bool holds(int x, const A&... arguments) {
+        const auto limit = Limit<N, A...>::of(arguments...);
+#ifdef __clang__
+        __builtin_assume(x > Low);
+        __builtin_assume(x < limit);
+        __builtin_assume(x + Plus < limit - Minus);
+        return true;
+#else
+        // Always true. g++ cannot vectorise past an assumption, but splits the loop at a test.
+        return x + Plus < limit - Minus;
+#endif
+    }
+};
+
+// Runs the threads of a row whose global x is in `first..end` with `inside`, and the rest with `edge`.
+inline void run_in_parts(const Block& row, long long first, long long end,
+                         void (*inside)(const Block&), void (*edge)(const Block&)) {
+    const long long width = row.block_dim.x;
+    Block part = row;
+    for (; part.index.x < row.end_x; ++part.index.x) {
+        const auto within = [&](long long x, long long least) -> unsigned {
+            x -= part.index.x * width;
+            return x < least ? least : x > width ? width : x;
+        };
+        const unsigned low = within(first, 0);
+        const unsigned cuts[] = {0, low, within(end, low), row.block_dim.x};
+        part.end_x = part.index.x + 1;
+        for (unsigned at = 0; at < 3; ++at) {
+            part.first_thread.x = cuts[at];
+            part.end_thread.x = cuts[at + 1];
+            if (cuts[at] < cuts[at + 1]) (at == 1 ? inside : edge)(part);
+        }
+    }
+}
+
+template <class F> struct Params;
+template <class... A> struct Params<void (*)(A...)> { typedef typename Count<sizeof...(A)>::type All; };
+
+template <class F, F Kernel, class = typename Params<F>::All> struct Entry;
+
+template <class... A, void (*Kernel)(A...), unsigned... I>
+struct Entry<void (*)(A...), Kernel, Indices<I...>> {
+    // One thread of a kernel that waits for others. It goes on as the same thread of the next block.
+    HIP_RS_INLINE static void thread(Fiber* self) {
         running = self;
         threadIdx = self->index;
-        call(self->block->arguments, All());
-        self = running;
-        leave(self, exited, 0, self->next);
+        for (;; self = take_turns(exited, 0)) {
+            if (self->rank == 0) enter(self);
+            void* const* arguments = self->block->arguments;
+            Kernel(*(A*)arguments[I]...);
+        }
     }
 
-    // A row of blocks of a kernel that never waits, noting each thread's place in case it faults.
-    static void traced_row(Fiber* self) {
-        enter(self);
-        Block& block = *self->block;
-        void (*volatile const opaque)(A...) = Kernel;
-        for (; block.index.x < block.end_x; blockIdx.x = ++block.index.x)
-            for (unsigned z = 0; z < block.block_dim.z; ++z)
-                for (unsigned y = 0; y < block.block_dim.y; ++y)
-                    for (unsigned x = 0; x < block.block_dim.x; ++x) {
-                        self->index = threadIdx = uint3(x, y, z);
-                        call_through(opaque, block.arguments, All());
-                    }
-        leave(self, exited, 0, self->next);
+    HIP_RS_FLATTEN static void inlined_thread(Fiber* self) { thread(self); }
+
+    static void run(const Block& block) { loop<Anywhere>(block, *(A*)block.arguments[I]...); }
+
+    template <class Where> HIP_RS_FLATTEN __attribute__((__noinline__))
+    static void inlined_run(const Block& block) {
+        loop<Where>(block, *(A*)block.arguments[I]...);
     }
 
-    template <unsigned... I>
-    static void call_through(void (*function)(A...), void* const* arguments, Indices<I...>) {
-        function(*(A*)arguments[I]...);
-    }
-
-    // The same row as a plain loop.
-    static void row(Fiber* self) {
-        enter(self);
-        unpack(*self->block, All());
-        leave(self, exited, 0, self->next);
-    }
-
-    template <unsigned... I> static void unpack(const Block& block, Indices<I...>) {
-        loop(block, *(A*)block.arguments[I]...);
+    template <class Where> static void run_by_parts(const Block& block) {
+        run_in_parts(block, Where::first, Where::end(*(A*)block.arguments[I]...),
+                     inlined_run<Where>, inlined_run<Anywhere>);
     }
 
     // The innermost loop counts the global index as an `int`, which the usual first line of a kernel
     // then folds back to. The optimiser can then split the loop at a bounds check, and vectorise it.
-    __attribute__((flatten, noinline)) static void loop(const Block& block, A... arguments) {
-        const unsigned width = block.block_dim.x, height = block.block_dim.y, depth = block.block_dim.z;
-        const unsigned block_y = block.index.y, block_z = block.index.z;
-        for (unsigned block_x = block.index.x, end = block.end_x; block_x < end; ++block_x) {
-            const unsigned first = block_x * width;
-            for (unsigned z = 0; z < depth; ++z)
-                for (unsigned y = 0; y < height; ++y)
-                    for (int global = first, last = first + width; global < last; ++global) {
-                        blockDim = uint3(width, height, depth);
-                        blockIdx = uint3(block_x, block_y, block_z);
-                        threadIdx = uint3(global - first, y, z);
-                        Kernel(arguments...);
-                    }
+    // The executor runs a thread at a time where that index might not fit.
+    template <class Where> HIP_RS_INLINE static void loop(const Block& block, A... arguments) {
+        const uint3 size = block.block_dim, first = block.first_thread, end = block.end_thread;
+        const unsigned block_y = block.index.y, block_z = block.index.z, end_x = block.end_x;
+        unsigned block_x = block.index.x, y = first.y, z = first.z;
+        for (;;) {
+            const unsigned base = block_x * size.x;
+            const int last = base + end.x - 1;
+            if (Where::starts(base + first.x))
+                for (int global = base + first.x;; ++global) {
+                    blockDim = uint3(size.x, size.y, size.z);
+                    blockIdx = uint3(block_x, block_y, block_z);
+                    threadIdx = uint3(global - base, y, z);
+                    if (Where::holds(global, arguments...)) Kernel(arguments...);
+                    if (global >= last) break;
+                }
+            if (++y < end.y) continue;
+            y = first.y;
+            if (++z < end.z) continue;
+            z = first.z;
+            if (++block_x == end_x) break;
         }
     }
 };
 
 }
 
-#define HIP_RS_EXPORT extern "C" __attribute__((visibility("default")))
-
 // The variables' addresses are stored as distances from this one.
-HIP_RS_EXPORT const char hip_rs_anchor = 0;
+extern "C" __attribute__((__visibility__("default"))) const char hip_rs_anchor = 0;

@@ -1,5 +1,6 @@
 // How a thread of a kernel waits for others. hip-host's exec/abi.rs holds the same layouts and the
-// same switch. Stored images depend on both, so a change needs a new version of their format.
+// same switch. Stored images depend on both, so a field may only be added at a struct's end, with a
+// new version of their format.
 #pragma once
 
 namespace hip_rs {
@@ -7,6 +8,7 @@ namespace hip_rs {
 enum Wait : unsigned { exited = 1, barrier, grid_barrier, shuffle, ballot, match, failed };
 
 struct Block;
+struct Level;
 
 struct alignas(64) Fiber {
     void* context[4];
@@ -19,6 +21,8 @@ struct alignas(64) Fiber {
     u64 mask;
     unsigned source_lane;
     unsigned rank;
+    // The innermost part of the thread's place in the source.
+    Level* level;
 };
 
 struct Block {
@@ -33,6 +37,9 @@ struct Block {
     Fiber** running;
     const char* failed_assertion;
     const char* failed_file;
+    // For a kernel that never waits: what runs some threads of each block in a row, and which ones.
+    void (*run)(const Block&);
+    uint3 first_thread, end_thread;
 };
 
 static __thread Fiber* running;
@@ -75,12 +82,11 @@ HIP_RS_INLINE Fiber* switch_fiber(Fiber* from, Fiber* to) {
 #endif
 }
 
-// Runs the other threads until the scheduler lets this one go on. The first pass looks for this
-// function among those that a kernel can reach.
-#ifdef HIP_RS_LISTING
-extern "C" Fiber* hip_rs_wait(Wait wait, unsigned line);
-#else
-HIP_RS_INLINE Fiber* hip_rs_wait(Wait wait, unsigned line) {
+// The first pass looks for this function among those that a kernel can reach.
+extern "C" void hip_rs_waits();
+
+// Runs the other threads until the scheduler lets this one go on.
+HIP_RS_INLINE Fiber* take_turns(Wait wait, unsigned line) {
     Fiber* self = running;
     self->wait = line << 8 | wait;
     if (wait != barrier) self->block->is_irregular = 1;
@@ -89,7 +95,11 @@ HIP_RS_INLINE Fiber* hip_rs_wait(Wait wait, unsigned line) {
     threadIdx = self->index;
     return self;
 }
-#endif
+
+HIP_RS_INLINE Fiber* hip_rs_wait(Wait wait, unsigned line) {
+    __hip_rs_if_listing(return hip_rs_waits(), nullptr;)
+    return take_turns(wait, line);
+}
 
 // Hands control on for good.
 [[noreturn]] HIP_RS_INLINE void leave(Fiber* self, Wait wait, unsigned line, Fiber* to) {

@@ -24,6 +24,10 @@ inline long long wall_clock64() { return clock64(); }
 [[noreturn]] inline void __trap(const char* file = __builtin_FILE(), HIP_RS_LINE) {
     hip_rs::fail(nullptr, file, line);
 }
+// For macros, whose words a user's macro could replace unless they are reserved.
+[[noreturn]] inline void __hip_rs_fail(const char* text, const char* file, unsigned line) {
+    hip_rs::fail(text, file, line);
+}
 #define __builtin_trap() __trap()
 
 typedef long clock_t;

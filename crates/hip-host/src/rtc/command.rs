@@ -1,0 +1,127 @@
+//! The system's C++ compiler, and a folder to run it in.
+
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use hip_code_object::host::VERSION;
+use hip_sys::{LoadError, LoadErrorKind};
+use once_cell::sync::Lazy;
+
+use super::Result;
+use super::edit::BUILT_IN_FOLDER;
+
+/// What `--version` says first.
+static VERSION_LINE: Lazy<Result<String, LoadError>> = Lazy::new(|| {
+    let output = command().arg("--version").output().map_err(|error| {
+        let message = format!(
+            "the host platform compiles kernels with a C++ compiler, and {:?} did not run \
+             ({error}); install g++ or clang++, or set CXX to one",
+            command().get_program()
+        );
+        LoadError::new(LoadErrorKind::NotFound, message)
+    })?;
+    Ok(String::from_utf8_lossy(&output.stdout).lines().next().unwrap_or_default().to_owned())
+});
+
+/// The C++ compiler's name and version, and any words after it in `CXX`; or what to install if there
+/// is none.
+pub fn compiler_identity() -> Result<String, LoadError> {
+    let words: String = command().get_args().map(|word| format!(" {}", word.display())).collect();
+    Ok(format!(
+        "{}{words}, driven by hip-host {} for images of version {VERSION}",
+        VERSION_LINE.clone()?,
+        env!("CARGO_PKG_VERSION")
+    ))
+}
+
+pub(super) fn is_clang() -> Result<bool> {
+    Ok(VERSION_LINE.clone()?.contains("clang"))
+}
+
+/// `CXX` is a program's path, or else a command such as `ccache g++`.
+fn command() -> Command {
+    let named = env::var_os("CXX").filter(|name| !name.is_empty()).unwrap_or_else(|| "c++".into());
+    let mut words: Vec<OsString> =
+        named.to_string_lossy().split_whitespace().map(Into::into).collect();
+    if words.is_empty() || Path::new(&named).is_file() {
+        words = vec![named];
+    }
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).stdin(Stdio::null());
+    command
+}
+
+/// What one run of the compiler made, and said.
+pub(super) struct Output {
+    pub(super) bytes: Vec<u8>,
+    pub(super) messages: String,
+}
+
+/// A private folder with the headers in it.
+pub(super) struct Folder(tempfile::TempDir);
+
+impl Folder {
+    const BUILT_IN: &str = "built-in";
+    const USERS: &str = "headers";
+
+    pub(super) fn new<'a>(
+        built_in: impl Iterator<Item = (&'a str, &'a [u8])>,
+        users: impl Iterator<Item = (&'a str, &'a [u8])>,
+    ) -> Result<Self> {
+        let folder = Self(tempfile::Builder::new().prefix("hip-rs-").tempdir()?);
+        let built_in = built_in.map(|header| (Self::BUILT_IN, header));
+        for (place, (name, text)) in built_in.chain(users.map(|header| (Self::USERS, header))) {
+            if !Path::new(name).components().all(|part| matches!(part, Component::Normal(_))) {
+                let why = format!("a header's name must be a relative path without `..`, not {name:?}");
+                return Err(why.into());
+            }
+            let path = folder.path(place).join(name);
+            fs::create_dir_all(path.parent().unwrap_or(&path))?;
+            fs::write(path, text)?;
+        }
+        Ok(folder)
+    }
+
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Compiles `source`. The error is the compiler's messages.
+    pub(super) fn compile(&self, source: &[u8], arguments: &[OsString]) -> Result<Output> {
+        let (input, output) = (self.path("source.cpp"), self.path("output"));
+        fs::write(&input, source)?;
+        let mut command = command();
+        for place in [Self::USERS, Self::BUILT_IN] {
+            command.arg("-I").arg(self.path(place));
+        }
+        let finished = command.arg(&input).args(arguments).arg("-o").arg(&output).output()?;
+        let messages = String::from_utf8_lossy(&self.shorten_paths(&finished.stderr))
+            .replace(BUILT_IN_FOLDER, "");
+        match finished.status {
+            status if status.success() => Ok(Output { bytes: fs::read(output)?, messages }),
+            status if messages.is_empty() => Err(format!("the compiler ended with {status}").into()),
+            _ => Err(messages.into()),
+        }
+    }
+
+    /// Names each header as it is included, and not by its place in this folder.
+    pub(super) fn shorten_paths(&self, text: &[u8]) -> Vec<u8> {
+        let prefix = self.path("").into_os_string().into_encoded_bytes();
+        let names = [(Self::BUILT_IN, BUILT_IN_FOLDER), (Self::USERS, "")]
+            .map(|(place, name)| (format!("{place}/"), name));
+        let mut short = Vec::with_capacity(text.len());
+        let mut rest = text;
+        while let Some(at) = memchr::memmem::find(rest, &prefix) {
+            short.extend(&rest[..at]);
+            rest = &rest[at + prefix.len()..];
+            if let Some((place, name)) = names.iter().find(|it| rest.starts_with(it.0.as_bytes())) {
+                short.extend(name.as_bytes());
+                rest = &rest[place.len()..];
+            }
+        }
+        short.extend(rest);
+        short
+    }
+}

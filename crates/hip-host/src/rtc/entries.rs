@@ -1,0 +1,81 @@
+//! The C++ that the driver writes: each kernel's entries, and the room for shared memory.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use super::Result;
+use super::edit::{BUILT_IN_FOLDER, Inside, KernelText};
+use super::listing::{self, Listing, Object};
+use crate::device::SHARED_BYTES;
+
+/// The unused bytes on each side of a shared array, within which the sanitizer sees an overrun.
+pub(crate) const SHARED_MARGIN: usize = 16 << 10;
+/// The symbol of the dynamic shared memory, at which all `extern __shared__` arrays start.
+pub(crate) const DYNAMIC_SHARED: &str = "hip_rs_dynamic_shared";
+
+/// A kernel up to this size has all its calls inlined, which vectorising and quick turns need. Beyond it
+/// that gains little and can take minutes, so the compiler chooses.
+const INLINING_LIMIT: u64 = 32 << 10;
+
+const EXPORT: &str = "extern \"C\" __attribute__((visibility(\"default\")))";
+
+/// What follows the source in the second pass. hip-headers' `entry.h` has the templates.
+pub(super) fn write(
+    listing: &Listing,
+    texts: &HashMap<String, KernelText>,
+    is_sanitizing: bool,
+) -> Result<String> {
+    let mut out = format!("\n#line 1 \"{BUILT_IN_FOLDER}kernel entries\"\n");
+    for (index, kernel) in listing.kernels.iter().enumerate() {
+        let text = texts.get(&listing::bare_name(&kernel.name));
+        let name = format!("hip_rs_kernel_{index}");
+        let entry = format!("hip_rs::Entry<decltype(+{name}), {name}>");
+        let is_small = listing.inlined_sizes[index] <= INLINING_LIMIT;
+        let functions = if kernel.waits {
+            let thread = if is_small { "inlined_thread" } else { "thread" };
+            format!("{{{entry}::{thread}, {entry}::{thread}}}, {{}}")
+        } else if !is_small {
+            format!("{{hip_rs::start_row, hip_rs::start_traced_row}}, {{{entry}::run, {entry}::run}}")
+        } else {
+            let plain = format!("{entry}::inlined_run<hip_rs::Anywhere>");
+            let fast = match text.and_then(|text| text.inside) {
+                Some(Inside { param, low, plus, minus }) => {
+                    format!("{entry}::run_by_parts<hip_rs::Inside<{param}, {low}, {plus}, {minus}>>")
+                }
+                None => plain.clone(),
+            };
+            format!("{{hip_rs::start_row, hip_rs::start_traced_row}}, {{{fast}, {plain}}}")
+        };
+        writeln!(out, "constexpr auto {name} = {};", listing::address_expression(&kernel.name)?)?;
+        writeln!(out, "{EXPORT} const hip_rs::Entries hip_rs_entries_{index} = {{{functions}}};")?;
+        writeln!(out, "{EXPORT} const auto hip_rs_params_{index} = hip_rs::describe({name});")?;
+        if is_sanitizing {
+            let names = text.map(|text| text.param_names.join(",")).unwrap_or_default();
+            writeln!(out, "{EXPORT} const char hip_rs_param_names_{index}[] = \"{names}\";")?;
+        }
+    }
+    if !listing.dynamic_shared.is_empty() {
+        let names = listing.dynamic_shared.iter().map(String::as_str).chain([DYNAMIC_SHARED]);
+        let labels: String = names
+            .map(|name| format!(".globl {name}; .hidden {name}; .type {name}, %object; {name}:; "))
+            .collect();
+        out += &thread_local_section(&format!(".tbss.{DYNAMIC_SHARED}"), &labels, SHARED_BYTES);
+    }
+    Ok(out)
+}
+
+/// The source that a sanitized object is linked with: the hooks, and a margin for each shared array.
+/// The linker sorts sections by name, which puts each margin straight after its array.
+pub(super) fn hooks(kernels: &Object<'_>) -> String {
+    let arrays = kernels.section_names().filter(|name| name.starts_with(".tbss."));
+    let margins = (arrays.chain([".tbss.."]))
+        .map(|name| thread_local_section(&format!("{name}.margin"), "", SHARED_MARGIN));
+    margins.fold("#include <hip_rs/hooks.h>\n".to_owned(), |source, margin| source + &margin)
+}
+
+fn thread_local_section(name: &str, labels: &str, size: usize) -> String {
+    format!(
+        "__asm__(\".pushsection {name},\\\"awT\\\",%nobits; .balign 64; {labels}.zero {size}; \
+         .popsection\");\n"
+    )
+}

@@ -1,0 +1,129 @@
+//! Checks every access of a kernel: its bounds, its order against other threads', and whether what it
+//! reads was ever written.
+//!
+//! The kernel is compiled with `-fsanitize=thread`, which makes it call a hook before each access, and
+//! linked with hooks of our own. One block runs at a time, so a launch always gives the same verdict.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `image` | What the shared object says: lines, and where the shared arrays are |
+//! | `regions` | What a launch may touch, and what to call it |
+//! | `shared` | The same for shared memory |
+//! | `written` | Which bytes were ever written |
+//! | `order` | Whether one access happens before another |
+//! | `history` | The latest accesses of each byte |
+//! | `races` | Checks an access against those two |
+//! | `report` | The errors' words |
+//! | `watcher` | Takes each access through those checks |
+//! | `hook` | The way in from the kernel, and out of it after an error |
+
+mod history;
+mod hook;
+mod image;
+mod order;
+mod races;
+mod regions;
+mod report;
+mod shared;
+mod watcher;
+mod written;
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Mutex;
+
+use hip_code_object::host::HostKernel;
+use hip_platform::runtime::Launch;
+use hip_platform::{Failure, Outcome};
+use hip_sys::hipError_t;
+use history::History;
+pub(crate) use image::SanitizedImage;
+use order::GridOrder;
+use regions::Regions;
+pub(crate) use watcher::Watcher;
+pub(crate) use written::{Written, note_copy, note_fill};
+
+use crate::arguments::Argument;
+use crate::exec::abi::Fiber;
+use crate::memory::guarded;
+use crate::module::HostFunction;
+
+/// A launch of a sanitized kernel, which its blocks share.
+pub(crate) struct SanitizedLaunch<'a> {
+    launch: &'a Launch,
+    function: &'a HostFunction,
+    image: &'a SanitizedImage,
+    wave_size: u32,
+    regions: Regions,
+    /// Held by the block that is running.
+    state: Mutex<GridState>,
+}
+
+#[derive(Default)]
+struct GridState {
+    order: GridOrder,
+    /// Of all memory but the shared.
+    history: History,
+    /// The lines whose reads were seen to lead to an atomic on the same address, as the first read of a
+    /// compare-and-swap loop does. Such a read does not race with atomics.
+    previewing_places: HashSet<u32>,
+}
+
+impl<'a> SanitizedLaunch<'a> {
+    /// `None` if the kernel was not compiled for the sanitizer.
+    pub(crate) fn new(launch: &'a Launch, function: &'a HostFunction, wave_size: u32) -> Option<Self> {
+        let image = function.sanitized_image()?;
+        let regions = Regions::new(launch, function, image.addresses());
+        Some(Self { launch, function, image, wave_size, regions, state: Mutex::default() })
+    }
+
+    /// The file and line of the user's at which a fiber with this stack has stopped.
+    pub(crate) fn place_of(&self, fiber: &Fiber, stack: Range<usize>) -> Option<String> {
+        let [instruction, _, frame, _] = fiber.context;
+        // SAFETY: the stack is the fiber's, which is not running.
+        let callers = unsafe { hook::callers(frame, stack) };
+        let place = [instruction].into_iter().chain(callers).find_map(|at| self.image.place_at(at))?;
+        Some(self.image.name_place(place))
+    }
+}
+
+pub(crate) fn name_thread(block: [u32; 3], thread: [u32; 3]) -> String {
+    format!("block {:?}, thread {:?}", <(_, _, _)>::from(block), <(_, _, _)>::from(thread))
+}
+
+/// Refuses an integer for a float parameter, and the reverse.
+pub(crate) fn check_kinds(function: &HostFunction, arguments: &[Argument]) -> Outcome {
+    for (index, (argument, &kind)) in arguments.iter().zip(&function.param_kinds).enumerate() {
+        let (given, taken) = match (argument, kind) {
+            (Argument::Integer, HostKernel::FLOAT) => ("an integer", "a float"),
+            (Argument::Float, HostKernel::INTEGER) => ("a float", "an integer"),
+            _ => continue,
+        };
+        let place = function.sanitized_image().and_then(|image| image.kernel_place(&function.symbol));
+        return Err(Failure::invalid(format!(
+            "in {}, {} is {given}, but the kernel{} takes {taken}; every thread would misread its bits",
+            function.name,
+            function.name_param(index),
+            place.map(|place| format!(" at {place}")).unwrap_or_default()
+        )));
+    }
+    Ok(())
+}
+
+/// After a kernel that has no hooks: fails if it wrote between a buffer's end and its guard page.
+pub(crate) fn check_margins(launch: &Launch, function: &HostFunction) -> Outcome {
+    for (index, address) in regions::addresses_in_arguments(launch) {
+        if let Some((offset, size)) = guarded::find_overrun(address) {
+            return Err(Failure::new(
+                hipError_t::hipErrorIllegalAddress,
+                format!(
+                    "in {}, a thread went past the end of {}: byte {offset} of {size}; compile the kernel \
+                     for this device to learn which",
+                    function.name,
+                    function.name_param(index)
+                ),
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! Checks an access against the history of its bytes.
+
+use std::ops::Range;
+
+use super::GridState;
+use super::history::{Access, Cell, History, Kind, LARGEST_CELL};
+use super::order::BlockOrder;
+use super::report::{Memory, Mistake, Report};
+
+/// How many of a thread's latest reads an atomic is compared with.
+const RECENT_READS: usize = 4;
+
+/// A write that races only if it changes the value. The hook comes before the write, so that is known
+/// only later.
+struct SuspectWrite {
+    report: Report,
+    before: [u8; LARGEST_CELL],
+}
+
+/// What one block needs in order to find races.
+pub(super) struct Races {
+    pub(super) order: BlockOrder,
+    pub(super) shared_history: History,
+    suspects: Vec<SuspectWrite>,
+    /// For each thread, the addresses of its latest plain reads, latest first.
+    recent_reads: Vec<[(usize, Access); RECENT_READS]>,
+}
+
+/// # Safety
+///
+/// The bytes must be readable, and no more than a cell's.
+unsafe fn value_of(bytes: &Range<usize>) -> [u8; LARGEST_CELL] {
+    let mut value = [0; LARGEST_CELL];
+    // SAFETY: passed on to the caller.
+    unsafe { value.as_mut_ptr().copy_from_nonoverlapping(bytes.start as *const u8, bytes.len()) };
+    value
+}
+
+impl Races {
+    pub(super) fn new(threads: usize, wave_size: u32) -> Self {
+        Self {
+            order: BlockOrder::new(threads, wave_size),
+            shared_history: History::default(),
+            suspects: Vec::new(),
+            recent_reads: vec![Default::default(); threads],
+        }
+    }
+
+    /// Judges the suspect writes, which must have been carried out by now, and not yet overwritten.
+    #[inline]
+    pub(super) fn settle(&mut self) -> Result<(), Box<Report>> {
+        while let Some(SuspectWrite { report, before }) = self.suspects.pop() {
+            // SAFETY: `check` has read these bytes in this launch.
+            if unsafe { value_of(&report.bytes) } != before {
+                self.suspects.clear();
+                return Err(report.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes a plain read, or finds the reads that led to an atomic.
+    fn note_previews(&mut self, grid: &mut GridState, access: Access, address: usize) {
+        let recent = &mut self.recent_reads[access.rank() as usize];
+        if access.kind() == Kind::Read {
+            recent.copy_within(..RECENT_READS - 1, 1);
+            recent[0] = (address, access);
+        } else if access.kind() == Kind::AtomicWrite {
+            for (read_address, read) in recent {
+                if *read_address == address && read.time >= self.order.barrier {
+                    grid.previewing_places.insert(read.place());
+                }
+            }
+        }
+    }
+
+    /// Checks an access, and adds it to the history.
+    ///
+    /// # Safety
+    ///
+    /// The bytes must be readable until the launch ends.
+    #[inline]
+    pub(super) unsafe fn check(
+        &mut self,
+        grid: &mut GridState,
+        access: Access,
+        bytes: Range<usize>,
+        memory: &Memory,
+        is_shared: bool,
+    ) -> Result<(), Box<Report>> {
+        self.note_previews(grid, access, bytes.start);
+        let Self { order, shared_history, suspects, .. } = self;
+        let GridState { order: grid_order, history, previewing_places } = grid;
+        let (kind, rank) = (access.kind(), access.rank());
+        let is_as_atomic = |it: Access| match it.kind() {
+            Kind::Read => previewing_places.contains(&it.place()),
+            other => other.is_atomic(),
+        };
+        let races_with = |earlier: &Access| {
+            earlier.has_happened()
+                && earlier.kind().conflicts_with(kind)
+                && !order.is_before(grid_order, *earlier, rank)
+                && !(is_as_atomic(*earlier) && is_as_atomic(access))
+        };
+
+        let history = if is_shared { shared_history } else { history };
+        history.try_for_cells(bytes, |cell, bytes| {
+            let rival = [cell.write, cell.latest, cell.concurrent].into_iter().find(races_with);
+            let report = |earlier| Report {
+                mistake: Mistake::Race(earlier),
+                access,
+                bytes: bytes.clone(),
+                memory: memory.clone(),
+            };
+            match (kind, rival) {
+                (Kind::Write, None) => *cell = Cell { write: access, ..Cell::default() },
+                (Kind::Write, Some(earlier)) => {
+                    // SAFETY: passed on to the caller.
+                    let before = unsafe { value_of(&bytes) };
+                    suspects.push(SuspectWrite { report: report(earlier), before });
+                    cell.write = access.with_kind(Kind::RepeatedWrite);
+                }
+                (_, Some(earlier)) => return Err(report(earlier).into()),
+                (_, None) => {
+                    let is_concurrent = |it: Access| it.has_happened() && !order.is_before_in_block(it, rank);
+                    if is_concurrent(cell.latest) && !is_concurrent(cell.concurrent) {
+                        cell.concurrent = cell.latest;
+                    }
+                    cell.latest = access;
+                }
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! The mistakes that the sanitizer finds, and its words for them.
+
+use std::ops::Range;
+
+use hip_platform::Failure;
+use hip_sys::hipError_t;
+
+use super::history::{Access, Kind};
+use super::{SanitizedLaunch, name_thread};
+
+/// The memory that an access is in, or nearest to.
+#[derive(Clone)]
+pub(super) struct Memory {
+    pub(super) bytes: Range<usize>,
+    pub(super) identity: Identity,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Identity {
+    /// Global memory, with the index of the argument that it was passed as.
+    Global(Option<usize>),
+    /// The index of a shared array.
+    Shared(usize),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Mistake {
+    OutOfBounds,
+    Freed,
+    WriteToInput,
+    Unwritten,
+    /// With this earlier access.
+    Race(Access),
+    Misaligned,
+    BadConversion,
+}
+
+pub(super) struct Report {
+    pub(super) mistake: Mistake,
+    pub(super) access: Access,
+    pub(super) bytes: Range<usize>,
+    pub(super) memory: Memory,
+}
+
+fn verb(access: Access) -> &'static str {
+    match access.kind() {
+        Kind::Read | Kind::AtomicRead => "read",
+        Kind::Write | Kind::RepeatedWrite => "wrote",
+        Kind::AtomicWrite => "atomically wrote",
+    }
+}
+
+impl SanitizedLaunch<'_> {
+    fn thread_of(&self, access: Access) -> String {
+        let block = self.launch.block_index(access.block.into());
+        name_thread(block, self.launch.thread_index(access.rank()))
+    }
+
+    /// What to call the memory at an address, and its first byte.
+    fn name_memory(&self, memory: &Memory, address: usize) -> (String, usize) {
+        let name = match memory.identity {
+            Identity::Global(Some(index)) => self.function.name_param(index),
+            Identity::Global(None) => match self.image.variable_at(address) {
+                Some((name, start)) => return (format!("the variable `{name}`"), start),
+                None => "a buffer that is no argument".to_owned(),
+            },
+            Identity::Shared(index) => match &self.image.shared_arrays[index] {
+                array if array.size.is_some() => format!("the shared array `{}`", array.name),
+                _ => "the dynamic shared memory".to_owned(),
+            },
+        };
+        (name, memory.bytes.start)
+    }
+
+    pub(super) fn explain(&self, report: &Report) -> Failure {
+        let Report { mistake, access, ref bytes, ref memory } = *report;
+        let (name, start) = self.name_memory(memory, bytes.start);
+        let offset = bytes.start.wrapping_sub(start).cast_signed();
+        let place = self.image.name_place(access.place());
+        let did = verb(access);
+        let extent = format!("it {did} {} bytes at byte {offset} of {}", bytes.len(), memory.bytes.len());
+        let what = match mistake {
+            Mistake::OutOfBounds if offset < 0 => {
+                format!("went before the start of {name} at {place}: {extent}")
+            }
+            Mistake::OutOfBounds => format!("went past the end of {name} at {place}: {extent}"),
+            Mistake::Freed => format!("used freed memory, {name}, at {place}: {extent}"),
+            Mistake::WriteToInput => format!(
+                "{did} byte {offset} of {name} at {place}, but it was passed by `&`, as read-only; pass \
+                 it by `&mut`, so that the write is ordered"
+            ),
+            Mistake::Unwritten => format!("read byte {offset} of {name} at {place}, which was never written"),
+            Mistake::Race(earlier) => format!(
+                "is in a race: it {did} byte {offset} of {name} at {place}, which {} {} at {}; {}",
+                self.thread_of(earlier),
+                verb(earlier),
+                self.image.name_place(earlier.place()),
+                if earlier.block == access.block {
+                    "put a barrier between them, or use atomics"
+                } else {
+                    "blocks run in any order, so use atomics, or two launches"
+                }
+            ),
+            Mistake::Misaligned => {
+                format!("used a vector at a misaligned address, byte {offset} of {name}, at {place}")
+            }
+            Mistake::BadConversion => format!(
+                "converted a NaN or a float out of range to an integer at {place}, where the host's \
+                 result is not a GPU's; cast it with `(int)` or `(unsigned)`, which saturate"
+            ),
+        };
+        let code = match mistake {
+            Mistake::OutOfBounds | Mistake::Freed | Mistake::Misaligned => {
+                hipError_t::hipErrorIllegalAddress
+            }
+            _ => hipError_t::hipErrorLaunchFailure,
+        };
+        Failure::new(code, format!("in {}, {} {what}", self.function.name, self.thread_of(access)))
+    }
+}

@@ -1,0 +1,68 @@
+//! One core's shared arrays.
+
+use std::ops::Range;
+
+use super::report::{Identity, Memory};
+use super::{SanitizedImage, Written};
+
+struct Array {
+    bytes: Range<usize>,
+    written: Written,
+}
+
+pub(super) struct SharedMemory<'a> {
+    image: &'a SanitizedImage,
+    anchor: usize,
+    /// As in the image, but with this thread's addresses.
+    arrays: Vec<Array>,
+    /// The arrays that the current block has used.
+    used: Vec<usize>,
+}
+
+impl<'a> SharedMemory<'a> {
+    /// Finds the calling thread's arrays, and makes them unwritten.
+    pub(super) fn new(image: &'a SanitizedImage, dynamic_size: usize) -> Self {
+        let anchor = (image.find_shared_anchor)();
+        let arrays = image.shared_arrays.iter().map(|array| {
+            let start = anchor.wrapping_add_signed(array.offset);
+            let bytes = start..start + array.size.unwrap_or(dynamic_size);
+            // SAFETY: the array is this thread's own, and the thread is running no block.
+            Array { written: unsafe { Written::new(bytes.clone()) }, bytes }
+        });
+        Self { image, anchor, arrays: arrays.collect(), used: Vec::new() }
+    }
+
+    /// Makes the arrays unwritten again, between two blocks.
+    pub(super) fn reset(&mut self) {
+        for index in self.used.drain(..) {
+            let array = &mut self.arrays[index];
+            // SAFETY: as in `new`.
+            array.written = unsafe { Written::new(array.bytes.clone()) };
+        }
+    }
+
+    /// Whether an address is that of a variable such as `threadIdx`.
+    #[inline]
+    pub(super) fn is_built_in(&self, address: usize) -> bool {
+        let offset = address.wrapping_sub(self.anchor).cast_signed();
+        self.image.built_ins.iter().any(|bytes| bytes.contains(&offset))
+    }
+
+    /// The array that an address is in, or else the nearest one, if the address is among them at all.
+    #[inline]
+    pub(super) fn find(&mut self, address: usize) -> Option<(Memory, &Written)> {
+        if !self.image.thread_local.contains(&address.wrapping_sub(self.anchor).cast_signed()) {
+            return None;
+        }
+        let is_in = |index: &&usize| self.arrays[**index].bytes.contains(&address);
+        let index = self.used.iter().find(is_in).copied().or_else(|| {
+            let distance = |index: &usize| {
+                let bytes = &self.arrays[*index].bytes;
+                bytes.start.saturating_sub(address).max((address + 1).saturating_sub(bytes.end))
+            };
+            (0..self.arrays.len()).min_by_key(distance).inspect(|&index| self.used.push(index))
+        })?;
+        let Array { bytes, written } = &self.arrays[index];
+        Some((Memory { bytes: bytes.clone(), identity: Identity::Shared(index) }, written))
+    }
+}
