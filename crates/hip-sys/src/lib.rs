@@ -21,10 +21,13 @@
 //!
 //! C enums are integer newtypes, since a newer runtime may return a value that is not listed.
 
+#![deny(unsafe_code)]
+
 mod failure;
 #[allow(missing_docs, missing_debug_implementations, nonstandard_style, unnecessary_transmutes)]
-#[allow(unsafe_op_in_unsafe_fn, clippy::all, clippy::undocumented_unsafe_blocks)]
+#[allow(unsafe_code, unsafe_op_in_unsafe_fn, clippy::all, clippy::undocumented_unsafe_blocks)]
 mod generated;
+#[allow(unsafe_code)]
 mod library;
 
 pub use generated::*;

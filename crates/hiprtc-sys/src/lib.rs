@@ -1,4 +1,4 @@
-//! Raw bindings to hiprtc, the run-time compiler of ROCm 6 and 7. Building needs no SDK: the library
+//! Raw bindings to hiprtc, the run-time compiler of HIP 6 and 7. Building needs no SDK: the library
 //! is found and loaded when the program runs.
 //!
 //! Every function of `hiprtc.h` is both an entry of [`Table`] and a free function.
@@ -13,9 +13,13 @@
 //! A function that the library lacks returns `HIPRTC_ERROR_INTERNAL_ERROR`, as every free function
 //! does if no library loads. [`Table::supports`] and [`load`] tell the causes apart.
 
+#![deny(unsafe_code)]
+
 mod failure;
 #[allow(missing_docs, nonstandard_style, clippy::all, clippy::undocumented_unsafe_blocks)]
+#[allow(unsafe_code)]
 mod generated;
+#[allow(unsafe_code)]
 mod library;
 
 pub use generated::*;
