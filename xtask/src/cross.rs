@@ -44,7 +44,10 @@ pub(crate) fn test_aarch64(options: &Aarch64) -> Result<()> {
     // qemu-user starts other programs natively, so kernels are built by the cross compiler.
     test.env("HIP_PLATFORM", "host").env("CXX", "aarch64-linux-gnu-g++");
     if options.arguments.is_empty() {
-        test.args(["--package=hip-suite", "--test=suite"]);
+        test.args(["--package=hip-suite", "--test=suite", "--"]);
+        // The first takes too long here. The second needs starting an absent program to fail, which
+        // under qemu-user looks like a program that started and then failed.
+        test.args(["--skip=a_million_operations", "--skip=with_no_compiler"]);
     }
     run(test.args(&options.arguments))
 }

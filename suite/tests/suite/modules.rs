@@ -175,3 +175,97 @@ fn a_compressed_bundle_loads() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn a_struct_of_one_pointer_takes_a_buffer_or_a_struct() -> Outcome {
+    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    #[repr(C)]
+    struct Out(u64);
+
+    let ctx = needs!(hip);
+    let source = r#"struct Out { int* at; };
+        extern "C" __global__ void bump(Out out) { if (out.at) *out.at += 1; }"#;
+    let (stream, bump) = (ctx.default_stream(), ctx.compile(source)?.load_function("bump")?);
+    let mut count = stream.alloc_zeros::<i32>(1)?;
+    unsafe {
+        stream.launch_builder(&bump).arg(&mut count).launch(row(1, 1))?;
+        stream.launch_builder(&bump).arg(&Out(0)).launch(row(1, 1))?;
+    }
+    assert_eq!(Vec::try_from(count)?, [1]);
+    Ok(())
+}
+
+#[test]
+fn a_cooperative_grid_may_be_as_large_as_the_runtime_suggests() -> Outcome {
+    let ctx = needs!(hip);
+    let source =
+        r#"extern "C" __global__ void count(int* out) { atomicAdd(out, threadIdx.x == 0); }"#;
+    // On RDNA this halves what counts as a multiprocessor for the kernel, but not for the device.
+    let is_rdna = ctx.gfx_arch().starts_with("gfx1");
+    let options = CompileOptions::new();
+    let options = if is_rdna { options.flag("-mcumode") } else { options };
+    let count = ctx.compile_with(source, &options)?.load_function("count")?;
+    let (grid, block) = count.occupancy_max_potential_block_size(0, Some(1024))?;
+    let stream = ctx.default_stream();
+    let mut out = stream.alloc_zeros::<i32>(1)?;
+    let mut launch = |blocks| unsafe {
+        stream.launch_builder(&count).arg(&mut out).launch_cooperative(row(blocks, block))
+    };
+    supported!(launch(grid));
+    assert_fails(launch(grid + 1), ErrorKind::InvalidLaunch, &[&format!("passes the {grid}")]);
+    assert_eq!(Vec::try_from(out)?, [grid as i32]);
+    Ok(())
+}
+
+#[test]
+fn every_source_file_of_a_section_gives_its_kernels_and_variables() -> Outcome {
+    let ctx = needs!(hip);
+    let compiler = Compiler::for_target(&ctx.gfx_target())?;
+    let mut section = Vec::new();
+    let first = r#"extern "C" __global__ void first(int* out) { *out = 1; } // counter"#;
+    for source in [first, VARIABLES, hip_test_kernels::SAXPY] {
+        // As a linker joins them.
+        section.resize(section.len().next_multiple_of(4096), 0);
+        section.extend(
+            Hsaco::bundle([&compiler.compile(source, &CompileOptions::new())?])?.as_bytes(),
+        );
+    }
+    let module = ctx.load_module(unsafe { Hsaco::from_bytes(&section) }?)?;
+    let stream = ctx.default_stream();
+    stream.fill(&mut module.get_global::<i32>("counter", &stream)?, 40)?;
+    assert_eq!([answer(&module, "first")?, answer(&module, "step")?], [1, 40]);
+    assert_fails(module.load_function("absent"), ErrorKind::NotFound, &["first, step, saxpy"]);
+    assert_fails(module.get_global::<i32>("absent", &stream), ErrorKind::NotFound, &["absent"]);
+    Ok(())
+}
+
+#[test]
+fn nvccs_fat_binaries_run() -> Outcome {
+    macro_rules! load {
+        ($ctx:ident, $name:literal) => {{
+            let stored =
+                include_bytes!(concat!("../../../crates/hip-code-object/tests/fixtures/", $name));
+            $ctx.load_module(unsafe { Hsaco::from_bytes(stored) }?)?
+        }};
+    }
+    let ctx = Fixture::new();
+    if ctx.gfx_arch() != "sm_90" {
+        skip!("needs an sm_90");
+    }
+    let (stream, section) = (ctx.default_stream(), load!(ctx, "cuda13.nv_fatbin"));
+    assert_eq!(answer(&section, "advance")?, 7);
+    assert_eq!(Vec::try_from(section.get_global::<i32>("step", &stream)?)?, [7]);
+    let (mut total, values) = (stream.alloc_zeros::<f32>(1)?, stream.clone_htod(&[0.5f32; 200])?);
+    for module in [
+        section,
+        load!(ctx, "cuda12-lz4.fatbin"),
+        load!(ctx, "cuda13-zstd.fatbin"),
+        load!(ctx, "cuda13-suffixes.fatbin"),
+    ] {
+        let reduce = module.load_function("reduce")?;
+        let mut launch = stream.launch_builder(&reduce);
+        unsafe { launch.arg(&mut total).arg(&values).arg(&200).launch(row(1, 256)) }?;
+    }
+    assert_eq!(Vec::try_from(total)?, [400.0]);
+    Ok(())
+}

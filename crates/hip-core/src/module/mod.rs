@@ -4,16 +4,18 @@
 
 mod function;
 mod hsaco;
+mod parts;
 
 use std::collections::HashMap;
-use std::ffi::CString;
+use std::ffi::{CString, c_void};
 use std::fmt;
 use std::sync::{Arc, Once};
 
 pub use function::HipFunction;
-use hip_code_object::Image;
+use hip_code_object::Kernel;
 use hip_sys::hipModule_t;
 pub use hsaco::Hsaco;
+use parts::Part;
 
 use crate::context::HipContext;
 use crate::error::{ErrorKind, HipError, Result};
@@ -23,15 +25,14 @@ use crate::result;
 use crate::stream::HipStream;
 use crate::sync::{Mutex, Rank, Shared};
 
-/// AMD's runtime reads this many bytes of an image, whatever its size.
-const PADDING: usize = 4096;
 /// How many of a module's names an error lists.
 const LISTED_NAMES: usize = 20;
 
 /// Kernels and variables, loaded on a device. It stays loaded until its last launch is done.
 pub struct HipModule {
+    /// That of the first part, which is loaded at once.
     handle: Shared<hipModule_t>,
-    image: Image,
+    parts: Arc<[Part]>,
     code: Hsaco,
     /// Each launch reads this. Its variables are ranges of it, by their addresses.
     resource: Arc<Resource>,
@@ -41,30 +42,29 @@ pub struct HipModule {
 }
 
 impl HipContext {
-    /// Loads the image in `code` that suits this device.
+    /// Loads the image in `code` that suits this device. Of a whole program's fat binary, each
+    /// source file's image is loaded when one of its kernels or variables is first asked for.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::InvalidImage`] if `code` was not built for this device.
+    #[doc(alias = "hipModuleLoadData")]
     pub fn load_module(
         self: &Arc<Self>,
         code: impl std::borrow::Borrow<Hsaco>,
     ) -> Result<Arc<HipModule>> {
         let code = code.borrow().clone();
-        let image = code.object().select(&self.gfx_target())?;
-        // Whole words align the image, and the zeros end it if it is text.
-        let mut words = vec![0u64; (image.bytes().len() + PADDING).div_ceil(8)];
-        bytemuck::cast_slice_mut(&mut words)[..image.bytes().len()].copy_from_slice(image.bytes());
-        self.state.retired.make_room(image.bytes().len())?;
-        // SAFETY: the image is whole and padded, its maker vouched for it, and it is kept until unloaded.
-        let load = || unsafe { result::module::load_data(self.runtime(), words.as_ptr().cast()) };
-        let handle = Shared(self.retry_out_of_memory(load)?);
-        let unload = Release::stalling(image.bytes().len(), move |runtime| {
-            let words = std::mem::ManuallyDrop::new(words);
-            // SAFETY: the resource is the module's only owner, and its launches are done by then.
-            unsafe { result::module::unload(runtime, handle.get()) }?;
-            drop(std::mem::ManuallyDrop::into_inner(words));
-            Ok(())
-        });
+        let images = code.object().select_all(&self.gfx_target())?;
+        let size = images.iter().map(|image| image.bytes().len()).sum();
+        let parts: Arc<[Part]> = images.into_iter().map(Part::new).collect();
+        let handle = Shared(parts[0].handle(self)?);
+        let to_unload = Arc::clone(&parts);
+        // SAFETY: the resource is the parts' last owner, and their launches are done by then.
+        let unload =
+            Release::stalling(size, |runtime| unsafe { parts::unload(runtime, to_unload) });
         Ok(Arc::new(HipModule {
             handle,
-            image,
+            parts,
             code,
             resource: Resource::object(self.state.retired, Kind::Module, unload),
             functions: Mutex::new(Rank::Leaf, HashMap::new()),
@@ -81,7 +81,7 @@ impl HipModule {
         &self.context
     }
 
-    /// The raw handle.
+    /// The raw handle. For a fat binary of several source files, that of the first.
     pub fn hip_module(&self) -> hipModule_t {
         self.handle.get()
     }
@@ -107,18 +107,22 @@ impl HipModule {
 
     fn look_up(&self, name: &str) -> Result<function::Entry> {
         let symbol = self.code.lowered_name(name).unwrap_or(name);
-        let kernel = self.image.kernels().iter().find(|kernel| kernel.name() == symbol);
-        let kernel = kernel.ok_or_else(|| self.no_such_kernel(name))?;
+        let found = self.kernels().find(|(_, kernel)| kernel.name() == symbol);
+        let (part, kernel) = found.ok_or_else(|| self.no_such_kernel(name))?;
+        let module = part.handle(&self.context)?;
         let runtime = self.context.device.bind()?;
         // SAFETY: the module is live, and its device is current.
-        let handle =
-            unsafe { result::module::function(runtime, self.hip_module(), &c_name(symbol)?) }?;
+        let handle = unsafe { result::module::function(runtime, module, &c_name(symbol)?) }?;
         // SAFETY: the function has just come from the current device.
         unsafe { function::Entry::new(runtime, handle, name, kernel.signature().cloned()) }
     }
 
+    fn kernels(&self) -> impl Iterator<Item = (&Part, &Kernel)> {
+        self.parts.iter().flat_map(|part| part.image.kernels().iter().map(move |it| (part, it)))
+    }
+
     fn no_such_kernel(&self, name: &str) -> HipError {
-        let all = self.image.kernels();
+        let all = Vec::from_iter(self.kernels().map(|(_, kernel)| kernel));
         let mut names: Vec<_> =
             all.iter().take(LISTED_NAMES).map(|kernel| kernel.name().to_owned()).collect();
         if all.len() > LISTED_NAMES {
@@ -149,11 +153,9 @@ impl HipModule {
         if stream.context() != self.context() {
             return Err(HipError::invalid(format!("{stream:?} is not of the device of {self:?}")));
         }
-        let (device, symbol) =
-            (self.context.device, c_name(self.code.lowered_name(name).unwrap_or(name))?);
-        // SAFETY: the module is live, and its device is current.
-        let found = unsafe { result::module::global(device.bind()?, self.hip_module(), &symbol) };
-        let (ptr, size) = found
+        let device = self.context.device;
+        let (ptr, size) = self
+            .find_variable(self.code.lowered_name(name).unwrap_or(name))
             .map_err(|error| error.context(format_args!("looking up the variable `{name}`")))?;
         if !size.is_multiple_of(size_of::<T>()) || !ptr.cast::<T>().is_aligned() {
             let element = std::any::type_name::<T>();
@@ -165,6 +167,23 @@ impl HipModule {
         let memory = BufferMemory::new(Arc::clone(&self.resource), stream);
         Ok(HipSlice::new(memory, ptr.expose_provenance(), size / size_of::<T>()))
     }
+
+    /// A variable's address and size, from the first part that has it.
+    fn find_variable(&self, symbol: &str) -> Result<(*mut c_void, usize)> {
+        let name = c_name(symbol)?;
+        let look_in = |module| {
+            // SAFETY: the module is live, and its device is current.
+            unsafe { result::module::global(self.context.device.bind()?, module, &name) }
+        };
+        let mut found = look_in(self.hip_module());
+        for part in &self.parts[1..] {
+            let is_missing = found.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound);
+            if is_missing && part.mentions(symbol) {
+                found = look_in(part.handle(&self.context)?);
+            }
+        }
+        found
+    }
 }
 
 fn c_name(name: &str) -> Result<CString> {
@@ -173,6 +192,6 @@ fn c_name(name: &str) -> Result<CString> {
 
 impl fmt::Debug for HipModule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "HipModule({} kernels on {:?})", self.image.kernels().len(), self.context)
+        write!(f, "HipModule({} kernels on {:?})", self.kernels().count(), self.context)
     }
 }

@@ -22,7 +22,6 @@ pub(super) fn for_process() -> Result<&'static Runtime> {
 }
 
 /// The platform that [`for_process`] gives, unless that is the CPU.
-#[allow(dead_code)]
 pub(crate) fn gpu_for_process() -> Result<&'static Runtime> {
     static CHOSEN: OnceCell<&'static Runtime> = OnceCell::new();
     CHOSEN.get_or_try_init(|| start(&choose_gpu(&System::current(), count_devices)?)).copied()

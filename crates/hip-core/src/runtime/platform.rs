@@ -68,7 +68,6 @@ impl Platform {
     }
 
     /// Refuses `hipMemAdvise` and `hipMemPrefetchAsync` where AMD's runtime has no code behind them.
-    #[allow(dead_code)]
     pub(crate) fn check_memory_hints(self) -> Result<()> {
         if cfg!(windows) && self == Self::Amd {
             let message = "AMD's runtime for Windows has no hints or prefetches for unified memory; \
