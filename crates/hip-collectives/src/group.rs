@@ -1,0 +1,177 @@
+//! Calls that are enqueued together.
+//!
+//! The libraries enqueue a group's work only when the group ends. Were each call ordered as it was
+//! made, a reader on another stream could be let past work that had not been enqueued yet. So the
+//! closure only collects calls, and the library's whole group runs within one submission
+//! afterwards.
+
+use std::fmt;
+use std::sync::Arc;
+
+use hip_core::{Access, ErrorKind, HipError, HipStream, Result, submit_together};
+
+use crate::call::{Call, IS_GROUPING};
+use crate::comm::Comm;
+use crate::monitor::in_turn_together;
+use crate::operation::Operation;
+
+/// The calls of a [`group`], whose buffers stay borrowed until it has ended.
+///
+/// Each method is [`Comm`]'s of the same name, with the communicator as its first argument.
+pub struct Group<'a> {
+    pub(crate) calls: Vec<Call<'a>>,
+}
+
+/// Enqueues the calls that `body` makes, all at once, so that none waits for another to be
+/// enqueued.
+///
+/// A group is needed for a send and a receive that must overlap, as in a ring, and for one thread
+/// that drives several ranks. It also fuses small calls. Its calls can be on any communicators of
+/// one platform. If `body` fails or panics, nothing is enqueued.
+///
+/// ```
+/// # use hip_collectives::prelude::*;
+/// # let stream = hip_core::HipContext::new(0)?.default_stream();
+/// # let comm = Comm::from_rank(stream.clone(), 0, 1, Id::new()?)?;
+/// let (rank, ranks) = (comm.rank(), comm.world_size());
+/// let mine = stream.clone_htod(&[rank as u32])?;
+/// let mut theirs = stream.alloc_zeros::<u32>(1)?;
+/// group(|calls| {
+///     calls.send(&comm, &mine, (rank + 1) % ranks)?;
+///     calls.recv(&comm, &mut theirs, (rank + ranks - 1) % ranks)
+/// })?;
+/// # comm.synchronize()?;
+/// # Ok::<(), hip_core::HipError>(())
+/// ```
+///
+/// The work is not enqueued yet inside `body`, so its results cannot be looked at there:
+///
+/// ```compile_fail,E0502
+/// # use hip_collectives::prelude::*;
+/// # let stream = hip_core::HipContext::new(0)?.default_stream();
+/// # let comm = Comm::from_rank(stream.clone(), 0, 1, Id::new()?)?;
+/// let mut sums = stream.alloc_zeros::<u32>(1)?;
+/// group(|calls| {
+///     calls.all_reduce_in_place(&comm, &mut sums, &ReduceOp::Sum)?;
+///     stream.clone_dtoh(&sums)
+/// })?;
+/// # Ok::<(), hip_core::HipError>(())
+/// ```
+///
+/// # Errors
+///
+/// With nothing enqueued: if `body` fails, if groups are nested, if one communicator is used on two
+/// streams, if only some of the streams are capturing, or if a rank's sends to itself do not match
+/// its receives. If the library fails, so does every communicator of the group.
+#[doc(alias = "ncclGroupStart", alias = "ncclGroupEnd", alias = "group_start", alias = "group_end")]
+pub fn group<'a, T>(body: impl FnOnce(&mut Group<'a>) -> Result<T>) -> Result<T> {
+    /// Leaves the closure, also by a panic.
+    struct Leave;
+
+    impl Drop for Leave {
+        fn drop(&mut self) {
+            IS_GROUPING.set(false);
+        }
+    }
+
+    if IS_GROUPING.replace(true) {
+        return Err(invalid("groups do not nest; pass the outer closure's argument on".into()));
+    }
+    let mut group = Group { calls: Vec::new() };
+    let value = {
+        let _leave = Leave;
+        body(&mut group)?
+    };
+    group.submit()?;
+    Ok(value)
+}
+
+fn invalid(message: String) -> HipError {
+    HipError::new(ErrorKind::InvalidInput, message)
+}
+
+/// One stream's share of a group.
+struct Part<'a> {
+    stream: &'a HipStream,
+    accesses: Vec<Access<'a>>,
+}
+
+impl<'a> Group<'a> {
+    fn submit(&self) -> Result<()> {
+        let mut parts: Vec<Part<'a>> = Vec::new();
+        let mut comms: Vec<&'a Comm> = Vec::new();
+        let mut part_of_call = Vec::with_capacity(self.calls.len());
+        for call in &self.calls {
+            let (comm, stream) = (call.comm, &**call.comm.stream());
+            let index = parts.iter().position(|part| part.stream == stream).unwrap_or_else(|| {
+                parts.push(Part { stream, accesses: Vec::new() });
+                parts.len() - 1
+            });
+            match comms.iter().find(|known| is_same(known, comm)) {
+                Some(known) if known.stream() == comm.stream() => {}
+                Some(_) => return Err(invalid(format!("{comm:?} is on two streams in one group"))),
+                None => {
+                    comms.push(comm);
+                    parts[index].accesses.push(comm.write_access());
+                }
+            }
+            parts[index].accesses.extend(call.buffer_accesses());
+            part_of_call.push(index);
+        }
+        let Some(first) = parts.first() else {
+            return Ok(());
+        };
+        if parts.iter().any(|part| part.stream.is_capturing() != first.stream.is_capturing()) {
+            let message = "only some of the group's streams are capturing; capture each rank apart";
+            return Err(HipError::new(ErrorKind::Capture, message));
+        }
+        comms.iter().try_for_each(|comm| comm.check().and(self.check_calls_to_itself(comm)))?;
+
+        let parts: Vec<_> = parts.iter().map(|part| (part.stream, &part.accesses[..])).collect();
+        let monitors = comms.iter().map(|comm| &**comm.monitor()).collect();
+        let submitted = submit_together(&parts, |streams| {
+            let mut calls = self.calls.iter().zip(part_of_call);
+            // SAFETY: the thread has each turn, and the group ends within the submission, which
+            // declares all that the calls use.
+            unsafe {
+                in_turn_together(monitors, |_| {
+                    calls.try_for_each(|(call, part)| call.issue(streams[part]))
+                })
+            }
+        });
+        submitted.inspect_err(|_| comms.iter().for_each(|comm| comm.note_failure_reported()))
+    }
+
+    /// The libraries copy from a rank to itself with no check of the receiver's size.
+    fn check_calls_to_itself(&self, comm: &Comm) -> Result<()> {
+        let own =
+            self.calls.iter().filter(|call| call.is_with_itself() && is_same(call.comm, comm));
+        let is_send = |call: &&Call<'_>| matches!(call.signature.operation, Operation::Send { .. });
+        let (mut sends, mut recvs) = (own.clone().filter(is_send), own.filter(|it| !is_send(it)));
+        loop {
+            match (sends.next(), recvs.next()) {
+                (None, None) => return Ok(()),
+                (Some(send), Some(recv)) if send.signature.moves_the_same_as(&recv.signature) => {}
+                (Some(send), Some(recv)) => {
+                    let (sent, received) = (send.signature, recv.signature);
+                    return Err(send.refusal(format_args!("{sent} does not match {received}")));
+                }
+                (Some(alone), None) | (None, Some(alone)) => {
+                    let why = "the peer is the rank itself, but the group lacks the other half";
+                    return Err(alone.refusal(format_args!("{why}")));
+                }
+            }
+        }
+    }
+}
+
+fn is_same(first: &Comm, second: &Comm) -> bool {
+    Arc::ptr_eq(first.monitor(), second.monitor())
+}
+
+impl fmt::Debug for Group<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let calls = self.calls.iter().map(|call| format!("{:?}: {}", call.comm, call.signature));
+        f.debug_list().entries(calls).finish()
+    }
+}

@@ -1,0 +1,283 @@
+//! Watches a communicator, so that nothing waits for a peer for ever, and ends it.
+//!
+//! The libraries have no time limit. A kernel whose peer is missing spins, and a call that must
+//! connect to that peer blocks, until someone aborts the communicator. So each has two threads:
+//!
+//! - The *poller* asks hip-core whether the communicator's work so far is done, which covers graph
+//!   replays and costs a call nothing. It notes since when the answer has been no.
+//! - The *guard* reads that clock and the library's asynchronous error. It aborts after a failure,
+//!   and destroys a communicator that nothing uses any more. It is a thread apart because the
+//!   poller's runtime calls can block behind the very kernel that must be aborted.
+//!
+//! Ending a communicator can wait for its peers, which is why no drop does it.
+//!
+//! # Aborting beside a blocked call
+//!
+//! `ncclCommAbort` both raises the flag that makes kernels and blocked calls give up, and frees the
+//! communicator, which such a call is still using. Within a group it frees only at the group's end.
+//! So the guard starts a group, aborts, waits for the call's [`Turn`] to end, and ends the group.
+//! The libraries' own answer, a non-blocking communicator, starts a thread for every call.
+//!
+//! # Invariants
+//!
+//! - Only the guard frees the handle: after a failure and once it has had the turn, or when no
+//!   holder is left. So whoever has the turn, and sees no failure, has a live handle.
+//! - The failure is set before the abort, so work that an abort cut short is never taken for done.
+//! - `turn` is taken after hip-core's stream locks, and before `state`.
+
+mod exit;
+mod threads;
+
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock};
+use std::time::{Duration, Instant};
+
+use hip_core::{ErrorKind, HipContext, HipError, Result, Tracked};
+use rccl_sys::{ncclComm, ncclComm_t};
+
+pub(crate) use self::exit::install_exit_handler;
+use crate::library::Library;
+use crate::sync::{lock, wait_until};
+
+/// A rank, and the size of its world.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Place {
+    pub(crate) rank: usize,
+    pub(crate) world_size: usize,
+}
+
+/// What a communicator's handles and threads share.
+pub(crate) struct Monitor {
+    pub(crate) library: Library,
+    pub(crate) place: Place,
+    /// Null until the library has made it.
+    handle: AtomicPtr<ncclComm>,
+    /// Held across each call, as the libraries take one at a time for a communicator.
+    turn: Mutex<()>,
+    /// The first failure. Every later call gives it again.
+    failure: OnceLock<HipError>,
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+struct State {
+    /// Present until the poller is done. It holds the context, whose last drop waits for the
+    /// device, so that is never a user's drop while a collective is pending.
+    uses: Option<Arc<Tracked<()>>>,
+    time_limit: Duration,
+    /// Since when a thread has been joining or splitting, and which of the two.
+    setup: Option<(Instant, &'static str)>,
+    /// Since when the poller has been waiting for the same work.
+    pending_since: Option<Instant>,
+    /// The failure is with the device, for its next synchronisation, and no call has given it yet.
+    is_failure_deferred: bool,
+    /// No `Comm` is left.
+    is_dropped: bool,
+    /// The poller has seen the last work done, or a failure, and has let go of the context.
+    is_poller_done: bool,
+    /// The handle has been freed.
+    is_guard_done: bool,
+}
+
+/// The right to call the library with a communicator's handle.
+pub(crate) struct Turn<'a>(#[expect(dead_code, reason = "its drop ends it")] MutexGuard<'a, ()>);
+
+impl Monitor {
+    /// Starts the threads, for a communicator whose uses are declared as writes of `uses`.
+    pub(crate) fn start(
+        library: Library,
+        place: Place,
+        time_limit: Duration,
+        uses: &Arc<Tracked<()>>,
+    ) -> Result<Arc<Self>> {
+        let monitor = Arc::new(Self {
+            library,
+            place,
+            handle: AtomicPtr::default(),
+            turn: Mutex::default(),
+            failure: OnceLock::new(),
+            state: Mutex::new(State {
+                uses: Some(Arc::clone(uses)),
+                time_limit,
+                setup: None,
+                pending_since: None,
+                is_failure_deferred: false,
+                is_dropped: false,
+                is_poller_done: false,
+                is_guard_done: false,
+            }),
+            changed: Condvar::new(),
+        });
+        threads::spawn(&monitor, uses)?;
+        Ok(monitor)
+    }
+
+    #[inline]
+    pub(crate) fn handle(&self) -> ncclComm_t {
+        self.handle.load(Acquire)
+    }
+
+    /// Hands the library's communicator over, to be ended by the guard.
+    ///
+    /// # Safety
+    ///
+    /// `handle` must be a communicator of this monitor's library that nothing else ends.
+    pub(crate) unsafe fn adopt(&self, handle: ncclComm_t) {
+        self.handle.store(handle, Release);
+    }
+
+    /// Waits for the turn to call the library, and fails if the communicator has.
+    #[inline]
+    pub(crate) fn take_turn(&self) -> Result<Turn<'_>> {
+        let turn = Turn(lock(&self.turn));
+        self.check().map(|()| turn)
+    }
+
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |failure| Err(failure.clone()))
+    }
+
+    /// Has the communicator aborted. Gives its first failure, which may be an earlier one.
+    #[cold]
+    pub(crate) fn fail(&self, error: HipError) -> HipError {
+        self.update(|state| self.set_failure(state, error))
+    }
+
+    /// Fails with no caller to tell. Pending work is about to be cut short, so the device's next
+    /// synchronisation reports the failure, instead of success over buffers that hold nothing.
+    fn fail_unseen(&self, error: HipError) {
+        self.update(|state| {
+            if self.has_failed() {
+                return;
+            }
+            let failure = self.set_failure(state, error);
+            if let Some(uses) = state.uses.as_ref().filter(|_| state.setup.is_none()) {
+                uses.context().defer_error(failure);
+                state.is_failure_deferred = true;
+            }
+        });
+    }
+
+    fn set_failure(&self, state: &State, error: HipError) -> HipError {
+        let first = || {
+            let failure = self.name_rank_in(error);
+            if let Some(uses) = &state.uses {
+                uses.refuse_replays(failure.clone());
+            }
+            failure
+        };
+        self.failure.get_or_init(first).clone()
+    }
+
+    fn has_failed(&self) -> bool {
+        self.failure.get().is_some()
+    }
+
+    fn name_rank_in(&self, error: HipError) -> HipError {
+        error.context(format_args!("rank {} of {}", self.place.rank, self.place.world_size))
+    }
+
+    /// The outcome of a call that had the turn. Any error leaves a communicator unusable.
+    #[inline]
+    pub(crate) fn conclude(&self, outcome: Result<()>) -> Result<()> {
+        outcome.map_err(|error| self.fail(error)).and_then(|()| self.check())
+    }
+
+    /// Takes the failure back from the device, as a caller is about to hear of it anyway.
+    #[cold]
+    pub(crate) fn withdraw_deferred_failure(&self, context: &HipContext) {
+        let mut state = lock(&self.state);
+        if std::mem::take(&mut state.is_failure_deferred)
+            && let Err(deferred) = context.check_err()
+            && self.failure.get().is_none_or(|own| own.to_string() != deferred.to_string())
+        {
+            context.defer_error(deferred);
+        }
+    }
+
+    pub(crate) fn time_limit(&self) -> Duration {
+        lock(&self.state).time_limit
+    }
+
+    pub(crate) fn set_time_limit(&self, time_limit: Duration) {
+        lock(&self.state).time_limit = time_limit;
+    }
+
+    /// Starts the clock on a call that waits for peers outside any stream, such as "joining".
+    pub(crate) fn begin_setup(&self, doing: &'static str) {
+        lock(&self.state).setup = Some((Instant::now(), doing));
+    }
+
+    pub(crate) fn end_setup(&self) {
+        lock(&self.state).setup = None;
+    }
+
+    /// Lets the communicator be destroyed, once its work is done and no graph holds it.
+    pub(crate) fn note_dropped(&self) {
+        self.update(|state| state.is_dropped = true);
+    }
+
+    /// Waits for the communicator to be destroyed, for as long as the time limit allows.
+    pub(crate) fn wait_until_ended(&self) -> Result<()> {
+        let time_limit = self.time_limit();
+        if self.has_ended_within(time_limit) {
+            return Ok(());
+        }
+        let message = format!("the peers did not close their ends within {time_limit:?}");
+        Err(self.name_rank_in(HipError::new(ErrorKind::TimedOut, message)))
+    }
+
+    fn has_ended_within(&self, limit: Duration) -> bool {
+        let has_ended = |state: &State| state.is_poller_done && state.is_guard_done;
+        has_ended(&self.wait(limit, has_ended))
+    }
+
+    fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let value = change(&mut lock(&self.state));
+        self.changed.notify_all();
+        value
+    }
+
+    fn wait(&self, limit: Duration, is_reached: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {
+        wait_until(&self.changed, lock(&self.state), limit, is_reached)
+    }
+}
+
+/// Runs `calls` in one of the library's groups, with the turns of all these communicators. If the
+/// library fails, so do they all.
+///
+/// # Safety
+///
+/// What the calls need must stay valid until this returns.
+pub(crate) unsafe fn in_turn_together(
+    mut monitors: Vec<&Monitor>,
+    calls: impl FnOnce(&Library) -> Result<()>,
+) -> Result<()> {
+    let Some(library) = monitors.first().map(|first| &first.library) else {
+        return Ok(());
+    };
+    if let Some(other) = monitors.iter().find(|it| !std::ptr::eq(it.library.table, library.table)) {
+        let message = format!("{} and {} cannot work together", library.name, other.library.name);
+        return Err(HipError::new(ErrorKind::InvalidInput, message));
+    }
+    let in_callers_order = monitors.clone();
+    // Taken in one order everywhere, the turns cannot deadlock.
+    monitors.sort_unstable_by_key(|monitor| std::ptr::from_ref(*monitor));
+    monitors.dedup_by_key(|monitor| std::ptr::from_ref(*monitor));
+    let _turns = monitors.iter().map(|it| it.take_turn()).collect::<Result<Vec<_>>>()?;
+
+    let fail_all = |error: HipError| {
+        // One that has failed already is why the library gave up, and says more than it does.
+        let cause = in_callers_order.iter().find_map(|monitor| monitor.check().err());
+        for monitor in &monitors {
+            monitor.fail(cause.clone().unwrap_or_else(|| error.clone()));
+        }
+        cause.or_else(|| in_callers_order[0].check().err()).unwrap_or(error)
+    };
+    // Failing before the group ends keeps it from waiting for a rank whose call was never made.
+    // SAFETY: passed on to the caller.
+    unsafe { library.in_group(|| calls(library).map_err(fail_all)) }.map_err(fail_all)?;
+    in_callers_order.iter().try_for_each(|monitor| monitor.check())
+}

@@ -1,0 +1,153 @@
+//! The poller and the guard, which the parent module describes.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use hip_core::{ErrorKind, HipError, Result, Runtime, Tracked, result};
+use rccl_sys::ncclResult_t;
+
+use super::{Monitor, State, exit};
+use crate::sync::lock;
+
+/// How often each thread looks. A failure is noticed within two of these.
+const TICK: Duration = Duration::from_millis(20);
+
+pub(super) fn spawn(monitor: &Arc<Monitor>, uses: &Arc<Tracked<()>>) -> Result<()> {
+    let context = uses.context();
+    let guard = Guard {
+        monitor: Arc::clone(monitor),
+        runtime: context.runtime(),
+        device: context.hip_device(),
+    };
+    let (polled, uses) = (Arc::clone(monitor), Arc::clone(uses));
+    let named = |name: &str| thread::Builder::new().name(name.into());
+    let spawned = named("hip-rs-ccl-guard")
+        .spawn(move || guard.run())
+        .and_then(|_| named("hip-rs-ccl-poll").spawn(move || poll(&polled, uses)));
+    if let Err(cause) = spawned {
+        let message = format!("starting a thread to watch the communicator: {cause}");
+        return Err(monitor.fail(HipError::new(ErrorKind::Other, message)));
+    }
+    exit::register(monitor);
+    Ok(())
+}
+
+fn poll(monitor: &Monitor, uses: Arc<Tracked<()>>) {
+    if let Err(error) = follow_work(monitor, &uses) {
+        monitor.fail(error);
+    }
+    // This can wait for the device, and can destroy the last graph, which the library waits for.
+    let last_share = lock(&monitor.state).uses.take();
+    drop((uses, last_share));
+    monitor.update(|state| state.is_poller_done = true);
+}
+
+/// Keeps `pending_since` current, until no more work can come or the communicator fails.
+fn follow_work(monitor: &Monitor, uses: &Tracked<()>) -> Result<()> {
+    loop {
+        // Read before the uses, so that none is added unseen.
+        let is_dropped = lock(&monitor.state).is_dropped;
+        let is_last_round = is_dropped && !uses.is_held_by_graph();
+
+        let work = uses.pending_writes();
+        lock(&monitor.state).pending_since = Some(Instant::now());
+        loop {
+            match work.is_complete() {
+                Ok(true) => break,
+                Err(error) if error.kind() == ErrorKind::DeviceFault => return Err(error),
+                // Any other error may pass, and the clock runs meanwhile.
+                Ok(false) | Err(_) => drop(monitor.wait(TICK, |_| monitor.has_failed())),
+            }
+            monitor.check()?;
+        }
+        lock(&monitor.state).pending_since = None;
+
+        if is_last_round {
+            return Ok(());
+        }
+        drop(monitor.wait(TICK, |state| monitor.has_failed() || state.is_dropped != is_dropped));
+        monitor.check()?;
+    }
+}
+
+struct Guard {
+    monitor: Arc<Monitor>,
+    runtime: &'static Runtime,
+    device: i32,
+}
+
+impl Guard {
+    fn run(self) {
+        let monitor = &*self.monitor;
+        // The libraries restore the current device, which would open device 0 on a new thread. That
+        // is all that a failure here costs.
+        let _ = result::device::set(self.runtime, self.device);
+        let is_over = |state: &State| state.is_poller_done || monitor.has_failed();
+        while !is_over(&monitor.wait(TICK, is_over)) {
+            if let Err(error) = self.look_for_trouble() {
+                log::error!("{}", monitor.name_rank_in(error.clone()));
+                monitor.fail_unseen(error);
+            }
+        }
+        if let Err(error) = self.end() {
+            log::warn!("ending a communicator: {}", monitor.name_rank_in(error));
+        }
+        monitor.update(|state| state.is_guard_done = true);
+    }
+
+    fn look_for_trouble(&self) -> Result<()> {
+        let (library, handle) = (&self.monitor.library, self.monitor.handle());
+        let State { time_limit, setup, pending_since, .. } = *lock(&self.monitor.state);
+        if handle.is_null() {
+            return Ok(());
+        }
+        // A call that sets a communicator up gives its own errors.
+        if setup.is_none() {
+            let mut code = ncclResult_t::ncclSuccess;
+            // SAFETY: only this thread frees the handle. On a blocking communicator the query is
+            // an atomic read, which can run beside a call.
+            let asked = unsafe { (library.table.ncclCommGetAsyncError)(handle, &mut code) };
+            library.check("ncclCommGetAsyncError", asked)?;
+            if code != ncclResult_t::ncclSuccess {
+                // SAFETY: only this thread frees the handle.
+                return Err(unsafe { library.describe("a collective", code, handle) });
+            }
+        }
+        let clocks = [setup, pending_since.map(|since| (since, "a collective"))];
+        let Some((_, doing)) = clocks.into_iter().flatten().find(|it| it.0.elapsed() >= time_limit)
+        else {
+            return Ok(());
+        };
+        // SAFETY: only this thread frees the handle.
+        let detail = unsafe { library.latest_message(handle) };
+        let detail = detail.map(|text| format!(" ({text})")).unwrap_or_default();
+        let message = format!(
+            "{doing} did not finish within the time limit of {time_limit:?}{detail}; check that \
+             every rank is alive and makes the same calls in the same order, or raise the limit"
+        );
+        Err(HipError::new(ErrorKind::TimedOut, message))
+    }
+
+    /// Destroys the communicator, or aborts it if it has failed.
+    fn end(&self) -> Result<()> {
+        let (library, handle) = (&self.monitor.library, self.monitor.handle());
+        if handle.is_null() {
+            return Ok(());
+        }
+        if !self.monitor.has_failed() {
+            // SAFETY: no `Comm`, graph or pending work is left to use the handle.
+            return library
+                .check("ncclCommDestroy", unsafe { (library.table.ncclCommDestroy)(handle) });
+        }
+        let abort = || {
+            // SAFETY: the handle is alive, and within a group this frees nothing.
+            let code = unsafe { (library.table.ncclCommAbort)(handle) };
+            drop(lock(&self.monitor.turn));
+            library.check("ncclCommAbort", code)
+        };
+        // SAFETY: no call is under way when the group ends, and later ones see the failure. The
+        // library itself waits for the kernels and graphs that use the communicator.
+        unsafe { library.in_group(abort) }
+    }
+}
