@@ -1,6 +1,8 @@
 //! The handle, and the one way in which its calls reach a stream.
 
+use std::ffi::c_void;
 use std::fmt;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hip_core::sys::hipStream_t;
@@ -37,6 +39,8 @@ pub(crate) struct Shared {
     pub(crate) blas: &'static Blas,
     /// Locked inside a submission, and with no other lock taken under it.
     session: Tracked<Mutex<Session>>,
+    /// Copies of the session's two handles, which can be read while it is locked. They never change.
+    raw_handles: [AtomicPtr<c_void>; 2],
     workspace: HipSlice<u8>,
     pub(crate) float8_encoding: Option<Float8Encoding>,
     pub(crate) kernels: Kernels,
@@ -63,6 +67,8 @@ impl HipBlas {
         let workspace = unsafe { stream.alloc::<u8>(libraries.workspace_size) }?;
         context.bind_to_thread()?;
         let session = Session::open(context, &libraries)?;
+        let lt_handle = session.plans.as_ref().map_or(std::ptr::null_mut(), |plans| plans.handle);
+        let raw_handles = [session.handle.cast(), lt_handle].map(AtomicPtr::new);
         let runtime = context.runtime();
         let close = move |session: Mutex<Session>| {
             session.into_inner().unwrap_or_else(PoisonError::into_inner).close(runtime)
@@ -70,6 +76,7 @@ impl HipBlas {
         let shared = Shared {
             blas,
             session: context.track(Mutex::new(session), close),
+            raw_handles,
             workspace,
             float8_encoding: libraries.float8_encoding,
             kernels: Kernels::default(),
@@ -140,13 +147,13 @@ impl HipBlas {
     /// The raw handle: rocBLAS's on AMD, and a `cublasHandle_t` on NVIDIA. Use it only within
     /// [`submit`](Self::submit).
     pub fn handle(&self) -> rocblas_handle {
-        self.lock().handle
+        self.shared.raw_handles[0].load(Relaxed).cast()
     }
 
     /// The raw handle of hipBLASLt or cuBLASLt, if that library is in use. Use it only within
-    /// [`submit`](Self::submit), and get it beforehand.
+    /// [`submit`](Self::submit).
     pub fn lt_handle(&self) -> Option<hipblasLtHandle_t> {
-        self.lock().plans.as_ref().map(|plans| plans.handle)
+        Some(self.shared.raw_handles[1].load(Relaxed)).filter(|handle| !handle.is_null())
     }
 
     /// Enqueues raw calls, such as a `trsm`, as [`HipStream::submit`] does.

@@ -82,3 +82,7 @@ pub mod prelude {
         MatmulOptions, Matrix, Nrm2Config, Operation, ScalConfig, StridedBatchedConfig,
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/blas.md")]
+mod manual {}

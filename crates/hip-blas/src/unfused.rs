@@ -22,6 +22,7 @@ impl HipBlas {
         product: &Product<'_>,
         epilogue: &Epilogue<'_>,
     ) -> Result<()> {
+        log::trace!("a product of {}×{}×{} is unfused", product.m, product.n, product.k);
         if product.k == 0 {
             return self.finish(product, epilogue, None);
         }

@@ -126,9 +126,9 @@ fn pending_work_survives_its_handle_and_inputs_and_orders_other_streams() -> Out
 fn raw_calls_get_the_handle_and_the_stream() -> Outcome {
     let Setup { blas, stream, context } = &setup!();
     let mut x = stream.clone_htod(&[1u8; 4])?;
-    let (bytes, handle) = (x.write_access(), blas.handle());
+    let bytes = x.write_access();
     blas.submit(&[bytes], |raw_handle, raw_stream| {
-        assert_eq!(raw_handle, handle);
+        assert_eq!(raw_handle, blas.handle());
         // SAFETY: the four bytes are declared.
         unsafe {
             hip_core::result::memory::memset_d8_async(

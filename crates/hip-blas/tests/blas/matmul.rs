@@ -1,12 +1,14 @@
 //! `matmul` against the reference, fused and unfused.
 
+use std::cell::Cell;
+
 use fastrand::Rng;
 use float8::{F8E4M3, F8E5M2};
 use half::{bf16, f16};
 use hip_blas::num_complex::Complex32;
 use hip_blas::prelude::*;
-use hip_blas::{F8E4M3Fnuz, F8E5M2Fnuz, MatmulInput};
-use hip_suite::Outcome;
+use hip_blas::{F8E4M3Fnuz, F8E5M2Fnuz, Float8Encoding, MatmulInput};
+use hip_suite::{Outcome, skip};
 
 use crate::reference::{Number, Placement, Tensor, Value, for_types, size, times};
 use crate::{Setup, setup};
@@ -200,5 +202,56 @@ fn a_remembered_shape_takes_new_buffers() -> Outcome {
         )?;
         assert_eq!(stream.clone_dtoh(&c)?, [f16::from_f32(16.0 + round); 256]);
     }
+    Ok(())
+}
+
+thread_local!(static UNFUSED: Cell<bool> = const { Cell::new(false) });
+
+/// Notes the crate's message that a product is unfused.
+struct Listener;
+
+impl log::Log for Listener {
+    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        UNFUSED.set(UNFUSED.get() || record.target() == "hip_blas::unfused");
+    }
+
+    fn flush(&self) {}
+}
+
+/// Runs a layer with a bias and GELU.
+fn is_fused<T: Value + MatmulInput<T, Out>, Out: Value>(setup: &Setup, blas: &HipBlas) -> Outcome<bool> {
+    const SIDE: usize = 32;
+    let stream = &setup.stream;
+    let (ones, bias) = (stream.clone_htod(&[T::new(Number::ONE); SIDE * SIDE])?, stream.clone_htod(&[Out::new(Number::ONE); SIDE])?);
+    let mut c = stream.alloc_zeros::<Out>(SIDE * SIDE)?;
+    let (ones, options) = (Matrix::new(&ones, SIDE, SIDE), MatmulOptions::new().bias(&bias).activation(Activation::Gelu));
+    UNFUSED.set(false);
+    blas.matmul(ones, ones.t(), Matrix::new(&mut c, SIDE, SIDE), &options)?;
+    assert!(stream.clone_dtoh(&c)?.iter().all(|it| it.get().re == 33.0));
+    Ok(!UNFUSED.get())
+}
+
+#[test]
+fn common_layers_are_fused() -> Outcome {
+    let setup = &setup!();
+    if setup.blas.lt_handle().is_none() {
+        skip!("needs hipBLASLt, with kernels for the card");
+    }
+    log::set_logger(&Listener).expect("no other test logs");
+    log::set_max_level(log::LevelFilter::Trace);
+    assert!(is_fused::<f16, f16>(setup, &setup.blas)?);
+    assert!(is_fused::<bf16, bf16>(setup, &setup.blas)?);
+    match setup.blas.float8_encoding() {
+        Some(Float8Encoding::Ocp) => assert!(is_fused::<F8E4M3, bf16>(setup, &setup.blas)?),
+        Some(_) => assert!(is_fused::<F8E4M3Fnuz, f16>(setup, &setup.blas)?),
+        None => {}
+    }
+    let mut unfused = setup.blas.clone();
+    unfused.allow_fusion(false);
+    assert!(!is_fused::<f16, f16>(setup, &unfused)?);
     Ok(())
 }
