@@ -54,28 +54,29 @@ impl HipBlas {
     /// - [`Load`](ErrorKind::Load) if rocBLAS or cuBLAS is missing, or rocBLAS has no kernels for the
     ///   card. A missing hipBLASLt or cuBLASLt is no error.
     /// - [`Unsupported`](ErrorKind::Unsupported) on Vulkan, and on a runtime made from a table.
-    /// - [`Capture`](ErrorKind::Capture) inside a capture.
+    /// - [`Capture`](ErrorKind::Capture) inside a capture, or after waiting long for another
+    ///   thread's to end.
     pub fn new(stream: Arc<HipStream>) -> Result<Self> {
         let context = stream.context();
         let libraries = Libraries::of(context);
         let blas = libraries.blas.clone()?;
-        if stream.is_capturing() {
-            let message = "a BLAS handle cannot be made inside a capture; make it beforehand";
-            return Err(HipError::new(ErrorKind::Capture, message));
-        }
-        // SAFETY: only the libraries use it, and they write what they read.
-        let workspace = unsafe { stream.alloc::<u8>(libraries.workspace_size) }?;
-        context.bind_to_thread()?;
-        let session = Session::open(context, &libraries)?;
+        // hipBLASLt uses the null stream here, which would break every capture and end the process.
+        let open = || {
+            context.outside_captures("making a BLAS handle", || Session::open(context, &libraries))
+        };
+        let session = context.retry_out_of_memory(open)?;
         let lt_handle = session.plans.as_ref().map_or(std::ptr::null_mut(), |plans| plans.handle);
         let raw_handles = [session.handle.cast(), lt_handle].map(AtomicPtr::new);
         let runtime = context.runtime();
         let close = move |session: Mutex<Session>| {
             session.into_inner().unwrap_or_else(PoisonError::into_inner).close(runtime)
         };
+        let session = context.track(Mutex::new(session), close);
+        // SAFETY: only the libraries use it, and they write what they read.
+        let workspace = unsafe { stream.alloc::<u8>(libraries.workspace_size) }?;
         let shared = Shared {
             blas,
-            session: context.track(Mutex::new(session), close),
+            session,
             raw_handles,
             workspace,
             float8_encoding: libraries.float8_encoding,

@@ -54,6 +54,37 @@ fn a_handles_first_calls_are_captured_and_outlive_it() -> Outcome {
 }
 
 #[test]
+fn a_capture_of_the_handles_own_stream_takes_its_calls() -> Outcome {
+    let Setup { blas, stream, .. } = &setup!();
+    let (ones, mut c) = (stream.clone_htod(&[1.0f32; LEN])?, stream.alloc_zeros::<f32>(LEN)?);
+    for options in [MatmulOptions::new(), MatmulOptions::new().activation(Activation::Relu)] {
+        stream.memset_zeros(&mut c)?;
+        let (graph, ()) = stream.capture(|| accumulate(blas, &ones, &mut c, options))?;
+        accumulate(blas, &ones, &mut c, options)?;
+        assert_eq!(stream.clone_dtoh(&c)?, [SIDE as f32; LEN]);
+        graph.launch(stream)?;
+        assert_eq!(stream.clone_dtoh(&c)?, [2.0 * SIDE as f32; LEN]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_product_that_runs_out_of_memory_loses_nothing() -> Outcome {
+    let context = needs!(host, |device| device.memory_limit(8 << 20));
+    let stream = context.default_stream();
+    let blas = HipBlas::new(stream.clone())?;
+    let (one, mut c) = (stream.clone_htod(&[1.0f32])?, stream.clone_htod(&[7.0f32])?);
+    // Strides of 0 make a copy that is far larger than its source.
+    for depth in [1 << 24, i32::MAX as usize] {
+        let long = Matrix::new(&one, 1, depth).strides(0, 0);
+        let product = blas.matmul(long, long.t(), Matrix::new(&mut c, 1, 1), &MatmulOptions::new());
+        assert_fails(product, ErrorKind::OutOfMemory, &["matmul"]);
+    }
+    assert_eq!(stream.clone_dtoh(&c)?, [7.0]);
+    Ok(())
+}
+
+#[test]
 fn what_cannot_be_captured_leaves_the_capture_whole() -> Outcome {
     let Setup { blas, stream, context } = &setup!();
     let mut x = stream.clone_htod(&[3.0f32])?;

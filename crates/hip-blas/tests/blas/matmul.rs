@@ -223,12 +223,21 @@ impl log::Log for Listener {
 }
 
 /// Runs a layer with a bias and GELU.
-fn is_fused<T: Value + MatmulInput<T, Out>, Out: Value>(setup: &Setup, blas: &HipBlas) -> Outcome<bool> {
+fn is_fused<T: Value + MatmulInput<T, Out>, Out: Value>(
+    setup: &Setup,
+    blas: &HipBlas,
+) -> Outcome<bool> {
     const SIDE: usize = 32;
     let stream = &setup.stream;
-    let (ones, bias) = (stream.clone_htod(&[T::new(Number::ONE); SIDE * SIDE])?, stream.clone_htod(&[Out::new(Number::ONE); SIDE])?);
+    let (ones, bias) = (
+        stream.clone_htod(&[T::new(Number::ONE); SIDE * SIDE])?,
+        stream.clone_htod(&[Out::new(Number::ONE); SIDE])?,
+    );
     let mut c = stream.alloc_zeros::<Out>(SIDE * SIDE)?;
-    let (ones, options) = (Matrix::new(&ones, SIDE, SIDE), MatmulOptions::new().bias(&bias).activation(Activation::Gelu));
+    let (ones, options) = (
+        Matrix::new(&ones, SIDE, SIDE),
+        MatmulOptions::new().bias(&bias).activation(Activation::Gelu),
+    );
     UNFUSED.set(false);
     blas.matmul(ones, ones.t(), Matrix::new(&mut c, SIDE, SIDE), &options)?;
     assert!(stream.clone_dtoh(&c)?.iter().all(|it| it.get().re == 33.0));

@@ -165,7 +165,6 @@ for_types! { asum_agrees:
     asum_of_f32<f32>, asum_of_f64<f64>, asum_of_complex32<Complex32>, asum_of_complex64<Complex64>,
 }
 
-
 #[test]
 fn the_hosts_norm_survives_squares_out_of_range() -> Outcome {
     let context = hip_suite::needs!(host);
