@@ -19,6 +19,38 @@ template <class T> struct alignas(sizeof(T) == 2 ? 8 : 16) Elements {
     T at[count];
 };
 
+// Stores a block `shift` elements past `aligned`. Groups of 32 threads must call it together, for
+// neighbouring blocks.
+template <class T> __device__ inline void store(Elements<T>* aligned, u32 shift, Elements<T> own) {
+    constexpr u32 count = Elements<T>::count;
+    T* const to = (T*)aligned + shift;
+#ifdef __HIP_RS_HOST__
+    // A CPU does not mind the alignment, and a shuffle would cost it a fiber for each thread.
+    for (u32 i = 0; i < count; ++i) to[i] = own.at[i];
+#else
+    if (shift == 0) {
+        *aligned = own;
+        return;
+    }
+    // Single elements are stored at a third of the rate. So each thread stores the aligned run in which
+    // its block starts, taking the front from the thread before. Only a group's ends are left over.
+    const u32 lane = threadIdx.x % 32;
+    Elements<T> run = own;
+#pragma unroll
+    for (u32 step = 1; step < count; ++step) {
+        if (step > shift) break;
+        const T from_before = (T)__shfl_up(run.at[count - 1], 1, 32);
+#pragma unroll
+        for (u32 i = count - 1; i > 0; --i) run.at[i] = run.at[i - 1];
+        run.at[0] = from_before;
+    }
+    if (lane > 0) *aligned = run;
+#pragma unroll
+    for (u32 i = 0; i < count; ++i)
+        if (lane == (i + shift < count ? 0 : 31)) to[i] = own.at[i];
+#endif
+}
+
 // Writes `len` elements from the generator's position on, and leaves the position as it is.
 // `Draw` is the number of words that are converted together. A thread block must have `THREADS`
 // threads, and takes a tile of Philox blocks at a time.
@@ -30,25 +62,25 @@ __device__ inline void fill(T* out, u64 len, const Philox* generator, Convert co
     // The fill may start within a block, whose first elements then belong to no one.
     const u32 skipped = start % 4 / (4 / count);
     const u64 blocks = (skipped + len + count - 1) / count, whole_blocks = (skipped + len) / count;
-    const bool is_aligned = ((u64)out - skipped * sizeof(T)) % sizeof(Elements<T>) == 0;
-    const u64 tile = THREADS * BLOCKS_PER_THREAD;
-    // From a thread's first block in a tile to its last.
-    constexpr u32 reach = THREADS * (BLOCKS_PER_THREAD - 1);
+    const u32 shift = ((u64)out / sizeof(T) - skipped) % count;
+    constexpr u32 tile = THREADS * BLOCKS_PER_THREAD;
 
-    for (u64 first = blockIdx.x * tile + threadIdx.x; first < blocks; first += gridDim.x * tile) {
-        // Most threads store only whole blocks, whose counters differ only in their low word. The
-        // checks and the 64-bit sums that the others need cost more than Philox itself.
+    for (u64 first = (u64)blockIdx.x * tile; first < blocks; first += (u64)gridDim.x * tile) {
+        // Most tiles have only whole blocks, whose counters differ only in their low word. The checks
+        // and the 64-bit sums that the others need cost more than Philox itself.
         Block counter = counter_at(start + 4 * first);
-        const bool is_within = (first > 0 || skipped == 0) && first + reach < whole_blocks;
-        if (is_aligned && is_within && counter.words[0] <= ~reach) {
-            Elements<T>* const to = (Elements<T>*)(out + (first * count - skipped));
+        const bool is_whole = (first > 0 || skipped == 0) && first + tile <= whole_blocks;
+        if (is_whole && counter.words[0] <= ~(tile - 1)) {
+            // Typed as a whole run, or NVIDIA's compiler splits some of the stores.
+            Elements<T>* const aligned = (Elements<T>*)(out - skipped - shift) + first + threadIdx.x;
+            counter.words[0] += threadIdx.x;
 #pragma unroll 2
-            for (u32 step = 0; step <= reach; step += THREADS, counter.words[0] += THREADS)
-                to[step] = convert(philox4x32_10(counter, here.seed));
+            for (u32 step = 0; step < tile; step += THREADS, counter.words[0] += THREADS)
+                store(aligned + step, shift, convert(philox4x32_10(counter, here.seed)));
             continue;
         }
 #pragma unroll 1
-        for (u64 block = first; block <= first + reach && block < blocks; block += THREADS) {
+        for (u64 block = first + threadIdx.x; block < first + tile && block < blocks; block += THREADS) {
             const Elements<T> elements = convert(here.block_at(start + 4 * block));
             // For the skipped elements this wraps around, so that they too fail the test below.
             const u64 index = block * count - skipped;

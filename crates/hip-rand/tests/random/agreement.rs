@@ -15,7 +15,13 @@ const SEED: u64 = 0xfedc_ba98_7654_3210;
 /// Offset, elements before the view, and length.
 fn cases() -> Vec<(u64, usize, usize)> {
     // Past one thread block, and across the counter's carry and the end of the sequence.
-    let mut cases = vec![(0, 0, 8197), (3, 1, 1027), ((1 << 34) - 6, 2, 13), (u64::MAX - 2, 0, 9)];
+    let mut cases = vec![
+        (0, 0, 8197),
+        (0, 3, 8192),
+        (3, 1, 1027),
+        ((1 << 34) - 6, 2, 13),
+        (u64::MAX - 2, 0, 9),
+    ];
     if !is_slow() {
         for offset in 0..4 {
             for before in 0..4 {
@@ -23,7 +29,7 @@ fn cases() -> Vec<(u64, usize, usize)> {
             }
         }
         // Whole tiles that start within a block, hold the carry or the end, or are one block short.
-        cases.extend([(1, 1, 50_001), (2, 2, 8192), (0, 0, 8191), (0, 1, 9000)]);
+        cases.extend([(1, 1, 50_001), (2, 0, 17_000), (0, 0, 8191), (0, 1, 9000)]);
         cases.extend([((1 << 34) - 4000, 0, 9000), (u64::MAX - 3999, 0, 9000)]);
     }
     cases
