@@ -7,12 +7,17 @@ use std::sync::Arc;
 use hip_core::{ErrorKind, HipContext, HipError, LibraryStatus, Origin, Platform, Result};
 use hipfft_sys::{Table, hipfftLibraryPropertyType as Property, hipfftResult};
 
+use crate::layout::Shape;
+use crate::rocfft_faults;
+
 /// hipFFT's table, and who filled it.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Backend {
     pub(crate) table: &'static Table,
     /// Whether a buffer must start at a multiple of a complex element's size.
     pub(crate) needs_alignment: bool,
+    /// Why the library must not be given a shape.
+    pub(crate) objection: fn(&Shape) -> Option<&'static str>,
     name: &'static str,
     file: Option<&'static Path>,
 }
@@ -45,14 +50,20 @@ pub fn describe(context: &Arc<HipContext>) -> Result<String> {
 
 impl Backend {
     pub(crate) fn of(context: &HipContext) -> Result<Self> {
-        let vendor =
-            |name, table, file| Self { table, needs_alignment: true, name, file: Some(file) };
+        let vendor = |name, table, file| Self {
+            table,
+            needs_alignment: true,
+            objection: |_| None,
+            name,
+            file: Some(file),
+        };
         let unsupported = |message| Err(HipError::new(ErrorKind::Unsupported, message));
         match (context.runtime().origin(), context.platform()) {
             (Origin::Library(runtime), _) => {
                 // SAFETY: the runtime was loaded from this file, so its installation is trusted.
                 let library = unsafe { hipfft_sys::library_beside(runtime) }?;
-                Ok(vendor("hipFFT", library.table(), library.path()))
+                let backend = vendor("hipFFT", library.table(), library.path());
+Ok(Self { objection: rocfft_faults::objection, ..backend })
             }
             #[cfg(feature = "nvidia")]
             (Origin::BuiltIn, Platform::Nvidia) => {
@@ -65,7 +76,8 @@ impl Backend {
                 // The host asks for what a GPU would, so that its tests find the mistake. But the
                 // checking mode ends each buffer at a guard page, wherever that makes it start.
                 needs_alignment: !hip_host::is_checking(context.ordinal()),
-                name: "rustfft",
+                objection: |_| None,
+name: "rustfft",
                 file: None,
             }),
             (Origin::BuiltIn, Platform::Vulkan) => {

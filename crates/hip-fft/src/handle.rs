@@ -40,8 +40,10 @@ impl Handle {
         shape: &Shape,
         stream: &Arc<HipStream>,
     ) -> Result<(Tracked<Self>, HipSlice<u8>)> {
-        let handle = Self::create(backend, stream.context())?;
-        let work_size = handle.make_plan(shape)?;
+        let context = stream.context();
+        let handle = Self::create(backend, context)?;
+        // cuFFT's planning makes calls that fail while any thread is capturing.
+        let work_size = context.outside_captures("planning", || handle.make_plan(shape))?;
         let work_area = stream.alloc_zeros(work_size.next_multiple_of(WORK_AREA_UNIT))?;
         if work_size > 0 {
             let address = work_area.read_access().ptr();
@@ -52,10 +54,10 @@ impl Handle {
     }
 
     fn create(backend: Backend, context: &Arc<HipContext>) -> Result<Tracked<Self>> {
-        context.bind_to_thread()?;
         let mut raw = null_mut();
         // SAFETY: the call writes one handle.
-        unsafe { call!(backend, hipfftCreate(&mut raw)) }?;
+        context
+            .outside_captures("planning", || unsafe { call!(backend, hipfftCreate(&mut raw)) })?;
         Ok(context.track(Self { backend, raw, stream: Mutex::new(None) }, |handle| {
             // SAFETY: the plan's transforms are done, and no graph holds one.
             unsafe { call!(handle.backend, hipfftDestroy(handle.raw)) }

@@ -31,6 +31,7 @@ mod layout;
 #[allow(unsafe_code)]
 mod nvidia;
 mod plan;
+mod rocfft_faults;
 
 pub use backend::describe;
 pub use kind::{Element, FftDirection, FftType};

@@ -35,9 +35,10 @@ use crate::layout::{Layout, Placement, Shape, invalid};
 /// | Kind | From planning | From an `exec` call |
 /// |---|---|---|
 /// | `InvalidInput` | A size below 1, or a layout whose elements overlap | A plan of another type; a buffer that is too short, misaligned or out of the device's reach; layouts that cannot be in place |
-/// | `Load`, `Unsupported` | The platform's library is missing | |
+/// | `Load` | The platform's library is missing | |
+/// | `Unsupported` | The platform has no library, or AMD's is known to get the layout wrong | |
 /// | `OutOfMemory` | The transform or its work area does not fit | |
-/// | `Capture` | The stream is capturing | |
+/// | `Capture` | This thread is capturing, or others keep doing so for ten seconds | |
 #[doc(alias = "CudaFft", alias = "hipfftHandle", alias = "cufftHandle")]
 pub struct HipFft {
     pub(crate) plan: Arc<Plan>,
@@ -163,10 +164,6 @@ impl HipFft {
         stream: &Arc<HipStream>,
     ) -> Result<(Tracked<Handle>, HipSlice<u8>)> {
         let context = stream.context();
-        if stream.is_capturing() {
-            let message = "only a plan's transforms can be captured; make it before the capture";
-            return Err(HipError::new(ErrorKind::Capture, message));
-        }
         // A library builds tables of the transform's size before it finds that out.
         let least_bytes = shape.points() * (shape.kind().complex_size() / 2);
         if least_bytes > context.total_mem() {
@@ -176,10 +173,14 @@ impl HipFft {
             return Err(HipError::new(ErrorKind::OutOfMemory, message));
         }
         let backend = Backend::of(context)?;
+        if let Some(objection) = (backend.objection)(shape) {
+            return Err(HipError::new(ErrorKind::Unsupported, objection));
+        }
         match Handle::plan(backend, shape, stream) {
             // The library allocates its tables itself, and our cache may hold what it needs. The
             // status does not tell: hipFFT gives one for every failure of rocFFT's planning.
-            Err(error) if error.library_status().is_some() && context.trim().is_ok() => {
+            Err(error) if error.library_status().is_some() => {
+                context.trim()?;
                 Handle::plan(backend, shape, stream)
             }
             outcome => outcome,

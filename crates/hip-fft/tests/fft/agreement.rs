@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use hip_core::{DeviceRepr, HipSlice, HipStream, HipViewMut};
+use hip_core::{DeviceRepr, ErrorKind, HipSlice, HipStream, HipViewMut, Platform};
 use hip_fft::FftDirection::{Forward, Inverse};
 use hip_fft::FftType::{C2C, C2R, D2Z, R2C, Z2D, Z2Z};
 use hip_fft::{FftDirection, FftType, HipFft};
-use hip_suite::{Outcome, is_slow};
+use hip_suite::{Outcome, assert_fails, is_slow};
 
 use crate::direct::{C64, assert_close, noise, transform};
 
@@ -230,7 +230,7 @@ fn prime_lengths() -> Outcome {
 
 #[test]
 fn two_dimensions() -> Outcome {
-    check_packed(&[(&[5, 6], 1)], &[(&[8, 7], 3), (&[1, 4], 2), (&[4, 1], 1), (&[131, 37], 1)])
+    check_packed(&[(&[5, 6], 1), (&[4, 1], 1)], &[(&[8, 7], 3), (&[1, 4], 2), (&[131, 37], 1)])
 }
 
 #[test]
@@ -250,16 +250,33 @@ fn strided_layouts() -> Outcome {
         strided(&[10], 3, [Some((vec![10], 3, 1)), None], false),
         // Gaps everywhere, and the output's transforms interleaved.
         strided(&[3, 5], 2, [Some((vec![4, 7], 2, 61)), Some((vec![3, 6], 3, 1))], false),
-        // Real rows of an even length that start at odd elements.
-        strided(&[8], 3, [Some((vec![8], 1, 9)), Some((vec![8], 1, 11))], false),
-        strided(&[4, 6], 2, [Some((vec![4, 7], 1, 29)), None], false),
+        // Gaps after rows of an even length.
+        strided(&[4, 6], 2, [Some((vec![4, 8], 1, 34)), Some((vec![4, 7], 1, 29))], false),
         // The first number of an embedding, and the distance of a single transform, mean nothing.
         strided(&[131], 1, [Some((vec![0], 2, 0)), Some((vec![1], 3, 0))], false),
-        strided(&[2, 3, 4], 2, [None, Some((vec![2, 5, 6], 2, 130))], false),
+        strided(&[2, 3, 5], 2, [None, Some((vec![2, 5, 6], 2, 130))], false),
     ];
     for case in &cases {
         check(&ctx.default_stream(), case, false)?;
         check(&ctx.default_stream(), case, true)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn real_layouts_that_rocfft_gets_wrong_are_refused_on_amd_alone() -> Outcome {
+    let ctx = needs_fft!();
+    let cases = [
+        (strided(&[8], 3, [Some((vec![8], 1, 9)), None], false), "odd elements"),
+        (strided(&[4, 6], 1, [Some((vec![4, 7], 1, 0)), None], false), "odd elements"),
+        (strided(&[2, 3, 4], 2, [None, Some((vec![2, 5, 3], 1, 30))], false), "between its planes"),
+    ];
+    for (case, cause) in cases {
+        let outcome = check(&ctx.default_stream(), &case, true);
+        match ctx.platform() {
+            Platform::Amd => assert_fails(outcome, ErrorKind::Unsupported, &["rocFFT", cause]),
+            _ => outcome?,
+        }
     }
     Ok(())
 }

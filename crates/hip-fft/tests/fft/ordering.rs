@@ -1,15 +1,17 @@
 //! Plans with graphs, streams and threads, and how long they live.
 
+use std::time::Duration;
+
 use hip_core::{DevicePtrMut, ErrorKind, HipContext, HipSlice, Platform};
 use hip_fft::FftDirection::Forward;
 use hip_fft::FftType::{D2Z, Z2Z};
 use hip_fft::HipFft;
 use hip_launch::prelude::*;
-use hip_suite::{Outcome, assert_fails, hold, is_slow, needs, row};
+use hip_suite::{Outcome, assert_fails, hold, is_slow, needs, row, within};
 
 use crate::direct::{C64, assert_close, noise, transform};
 
-/// A prime for which every library wants a work area, unless it fits a thread block.
+/// A prime that the library computes as a convolution.
 fn length() -> usize {
     if is_slow() { 19 } else { 263 }
 }
@@ -55,33 +57,55 @@ fn a_graph_keeps_its_plan_and_work_area() -> Outcome {
 }
 
 #[test]
+fn a_held_stream_can_be_captured() -> Outcome {
+    let ctx = needs_fft!();
+    let stream = ctx.default_stream();
+    let plan = HipFft::plan_1d(length(), Z2Z, 1, stream.clone())?;
+    let signal = noise(1, length());
+    let (mut replayed, mut eager) = (stream.clone_htod(&signal)?, stream.clone_htod(&signal)?);
+    let (graph, ()) = stream.capture(|| plan.exec_z2z_in_place(&mut replayed, Forward))?;
+    plan.exec_z2z_in_place(&mut eager, Forward)?;
+    assert_is_spectrum(&eager, &signal)?;
+    assert_eq!(stream.clone_dtoh(&replayed)?, signal);
+    graph.launch(&stream)?;
+    assert_is_spectrum(&replayed, &signal)
+}
+
+#[test]
 fn planning_is_refused_in_a_capture_which_carries_on() -> Outcome {
     let ctx = needs_fft!();
     let (_graph, ()) = ctx.capture(|captured| {
         let refused = HipFft::plan_1d(8, Z2Z, 1, captured.clone());
-        assert_fails(refused, ErrorKind::Capture, &["before the capture"]);
+        assert_fails(refused, ErrorKind::Capture, &["planning Z2Z of 8", "capture"]);
         captured.alloc_zeros::<u8>(1).map(drop)
     })?;
     Ok(())
 }
 
 #[test]
-fn planning_does_not_break_another_threads_capture() -> Outcome {
+fn planning_and_first_transforms_do_not_break_another_threads_capture() -> Outcome {
     let ctx = needs_fft!();
     let stream = ctx.default_stream();
     let signal = noise(1, length());
-    let mut data = stream.clone_htod(&signal)?;
+    let mut during = stream.clone_htod(&signal)?;
+    let mut after = stream.clone_htod(&signal)?;
     let mut mark = stream.alloc_zeros::<u32>(1)?;
-    let (graph, ()) = ctx.capture(|captured| {
-        let elsewhere = || {
-            HipFft::plan_1d(length(), Z2Z, 1, stream.clone())?.exec_z2z_in_place(&mut data, Forward)
-        };
-        std::thread::scope(|scope| scope.spawn(elsewhere).join().unwrap())?;
-        captured.fill(&mut mark, 7)
+    let make_plan = || HipFft::plan_1d(length(), Z2Z, 1, stream.clone());
+    let unused = make_plan()?;
+    std::thread::scope(|scope| {
+        let (graph, planner) = ctx.capture(|captured| {
+            scope.spawn(|| unused.exec_z2z_in_place(&mut during, Forward)).join().unwrap()?;
+            let planner = scope.spawn(make_plan);
+            assert!(!within(Duration::from_millis(200), || planner.is_finished()));
+            captured.fill(&mut mark, 7)?;
+            Ok(planner)
+        })?;
+        planner.join().unwrap()?.exec_z2z_in_place(&mut after, Forward)?;
+        graph.launch(&stream)
     })?;
-    graph.launch(&stream)?;
     assert_eq!(stream.clone_dtoh(&mark)?, [7]);
-    assert_is_spectrum(&data, &signal)
+    assert_is_spectrum(&during, &signal)?;
+    assert_is_spectrum(&after, &signal)
 }
 
 #[test]
