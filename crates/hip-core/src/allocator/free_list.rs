@@ -1,86 +1,164 @@
-//! Free blocks by size class. A free block keeps its list of uses, so its reuse is safe at once.
+//! One stream's small free blocks. Each keeps its list of uses, so its reuse is safe at once.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::ledger::Usage;
+use super::size_class::{LARGEST_SMALL, SizeClass};
+use crate::device::{Point, Timeline};
 use crate::resource::Resource;
 use crate::sync::{Rank, SpinMutex};
 
-pub(crate) struct FreeList(SpinMutex<Blocks>);
+/// How many blocks a search for an idle one looks at, so that its cost is bounded.
+const MAX_CANDIDATES: usize = 64;
+
+pub(crate) struct FreeList(SpinMutex<State>);
 
 #[derive(Default)]
-struct Blocks {
-    /// The longest unused of each class comes first.
-    by_class: Vec<VecDeque<Arc<Resource>>>,
-    contents: Contents,
+struct State {
+    blocks: BlocksByClass,
+    /// What has been freed here, less what was taken again, that the ledger still counts as live.
+    credit: Usage,
+    /// Whether the ledger knows that there may be credit.
+    is_creditor: bool,
+    /// A bit for each class under which the directory names this list.
+    listed_classes: u64,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Contents {
-    pub(super) blocks: usize,
-    pub(super) bytes: usize,
+/// Free blocks. The longest unused of each class comes first.
+#[derive(Default)]
+pub(super) struct BlocksByClass(Vec<VecDeque<Arc<Resource>>>);
+
+impl BlocksByClass {
+    #[inline]
+    pub(super) fn of(&mut self, class: usize) -> &mut VecDeque<Arc<Resource>> {
+        if self.0.len() <= class {
+            self.0.resize_with(class + 1, VecDeque::new);
+        }
+        &mut self.0[class]
+    }
+
+    /// Every block, with its class.
+    pub(super) fn into_blocks(self) -> impl Iterator<Item = (usize, Arc<Resource>)> {
+        let classes = self.0.into_iter().enumerate();
+        classes.flat_map(|(class, blocks)| blocks.into_iter().map(move |block| (class, block)))
+    }
 }
 
 impl FreeList {
-    pub(super) fn new() -> Self {
-        Self(SpinMutex::new(Rank::FreeList, Blocks::default()))
+    pub(super) fn new() -> Arc<Self> {
+        Arc::new(Self(SpinMutex::new(Rank::FreeList, State::default())))
     }
 
+    /// Tells this list from every other that exists.
     #[inline]
-    pub(super) fn put(&self, class: usize, block: Arc<Resource>) {
-        let mut blocks = self.0.lock();
-        if blocks.by_class.len() <= class {
-            blocks.by_class.resize_with(class + 1, VecDeque::new);
-        }
-        blocks.contents.blocks += 1;
-        blocks.contents.bytes += block.size;
-        blocks.by_class[class].push_back(block);
+    pub(super) fn id(&self) -> usize {
+        std::ptr::from_ref(self).addr()
     }
 
+    /// Runs `action` under the list's lock.
     #[inline]
-    fn take(
+    pub(crate) fn locked(&self, action: impl FnOnce()) {
+        let _state = self.0.lock();
+        action();
+    }
+
+    /// The usual allocation: the block for `size` bytes that was freed last, if `timeline` can use
+    /// it with no wait and the list has the credit for it. `on_success` runs under the list's lock.
+    #[inline]
+    pub(crate) fn take_latest(
         &self,
-        class: usize,
-        pick: impl FnOnce(&mut VecDeque<Arc<Resource>>) -> Option<Arc<Resource>>,
+        size: usize,
+        timeline: &Arc<Timeline>,
+        on_success: impl FnOnce(),
     ) -> Option<Arc<Resource>> {
-        let mut blocks = self.0.lock();
-        let block = pick(blocks.by_class.get_mut(class)?)?;
-        blocks.contents.blocks -= 1;
-        blocks.contents.bytes -= block.size;
+        if size > LARGEST_SMALL {
+            return None;
+        }
+        let class = SizeClass::of(size);
+        let mut state = self.0.lock();
+        if state.credit.bytes < class.size {
+            return None;
+        }
+        let blocks = state.blocks.of(class.index);
+        if !blocks.back()?.uses.are_done_or_on(Some(timeline)) {
+            return None;
+        }
+        let block = blocks.pop_back()?;
+        block.set_requested(size);
+        state.credit -= Usage::of(&block);
+        on_success();
         Some(block)
     }
 
-    /// The block of this class that was freed last.
+    /// Adds a block that frees `credit`, and says whether the ledger or the directory has yet to
+    /// hear of the list. `also` runs under the list's lock.
     #[inline]
-    pub(super) fn take_latest(&self, class: usize) -> Option<Arc<Resource>> {
-        self.take(class, VecDeque::pop_back)
+    pub(super) fn put(
+        &self,
+        class: usize,
+        block: Arc<Resource>,
+        credit: Usage,
+        also: impl FnOnce(),
+    ) -> bool {
+        let mut state = self.0.lock();
+        also();
+        state.blocks.of(class).push_back(block);
+        state.credit += credit;
+        let is_known = state.is_creditor && state.listed_classes & (1 << class) != 0;
+        state.is_creditor = true;
+        state.listed_classes |= 1 << class;
+        !is_known
     }
 
-    /// The block of this class that was freed last, if its uses are known to be done.
-    pub(super) fn take_latest_if_idle(&self, class: usize) -> Option<Arc<Resource>> {
-        self.take(class, |blocks| {
-            let is_idle = blocks.back()?.uses.blockers(true).is_empty();
-            if is_idle { blocks.pop_back() } else { None }
-        })
+    /// A block that `timeline` is known to need no wait for: the latest, or else one of the oldest.
+    pub(super) fn take_ready(
+        &self,
+        class: usize,
+        timeline: Option<&Arc<Timeline>>,
+    ) -> Option<Arc<Resource>> {
+        let mut state = self.0.lock();
+        let blocks = state.blocks.of(class);
+        let latest = blocks.len().checked_sub(1)?;
+        let mut candidates = [latest].into_iter().chain(0..latest.min(MAX_CANDIDATES));
+        let ready = candidates.find(|&index| blocks[index].uses.are_done_or_on(timeline))?;
+        blocks.remove(ready)
     }
 
-    /// The block of this class that was freed first, if the device says that its uses are done.
-    pub(super) fn take_oldest_if_idle(&self, class: usize) -> Option<Arc<Resource>> {
-        let block = self.take(class, VecDeque::pop_front)?;
-        let users = block.uses.blockers(true);
-        if users.iter().all(|user| block.device.report(user.poll()) == Some(true)) {
-            return Some(block);
+    /// The unfinished uses of the oldest blocks.
+    pub(super) fn obstacles(&self, class: usize) -> Vec<Point> {
+        let mut state = self.0.lock();
+        let oldest = state.blocks.of(class).iter().take(MAX_CANDIDATES);
+        oldest.flat_map(|block| block.uses.blockers(true)).collect()
+    }
+
+    /// The block whose uses are likely to end first.
+    pub(super) fn take_oldest(&self, class: usize) -> Option<Arc<Resource>> {
+        self.0.lock().blocks.of(class).pop_front()
+    }
+
+    /// Notes that the directory drops the list from a class, unless the list has a block of it.
+    pub(super) fn unlist_if_empty(&self, class: usize) -> bool {
+        let mut state = self.0.lock();
+        let is_empty = state.blocks.of(class).is_empty();
+        if is_empty {
+            state.listed_classes &= !(1 << class);
         }
-        self.put(class, block);
-        None
+        is_empty
     }
 
-    /// Every block, by class.
-    pub(super) fn take_all(&self) -> Vec<VecDeque<Arc<Resource>>> {
-        std::mem::take(&mut *self.0.lock()).by_class
+    /// Every block, and the classes that the directory must drop the list from.
+    pub(super) fn take_all(&self) -> (BlocksByClass, impl Iterator<Item = usize> + use<>) {
+        let mut state = self.0.lock();
+        let listed = std::mem::take(&mut state.listed_classes);
+        let classes = (0..u64::BITS as usize).filter(move |class| listed & (1 << class) != 0);
+        (std::mem::take(&mut state.blocks), classes)
     }
 
-    pub(super) fn contents(&self) -> Contents {
-        self.0.lock().contents
+    /// The credit, for the ledger, which then forgets the list.
+    pub(super) fn take_credit(&self) -> Usage {
+        let mut state = self.0.lock();
+        state.is_creditor = false;
+        std::mem::take(&mut state.credit)
     }
 }

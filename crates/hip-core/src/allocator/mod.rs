@@ -1,140 +1,199 @@
-//! The default allocator: a cache over `hipMalloc`, by size class.
+//! The default allocator: a cache over `hipMalloc`.
 //!
-//! A free block keeps its list of uses, so ordering makes its reuse safe at once. It waits on the
-//! free list of the stream that it was allocated on, where reuse needs no wait either.
+//! Freed memory keeps its unfinished uses, and its next owner inherits them. So ordering makes any
+//! reuse safe at once, and preferring memory that nobody is using is only a matter of speed.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `small`, `free_list`, `size_class` | Blocks of up to 1 MiB, kept by size class on a list for each stream |
+//! | `large`, `segments`, `pending` | Larger blocks, cut from segments and joined again |
+//! | `growth` | The size of a new segment, and when outgrown ones go back |
+//! | `release` | Trimming, the limit, and running out of memory |
+//! | `ledger` | The count of live bytes, and its peak |
+//! | `pinned` | Pinned host memory |
+//!
+//! A buffer's drop hands its share to [`Allocator::recycle`]. If a graph or another part of the buffer
+//! has a share too, the block comes back from the drop of the last, through [`BlockCache`].
 
 #![allow(unsafe_code)]
 
 mod free_list;
+mod growth;
+mod large;
+mod ledger;
+mod pending;
 mod pinned;
+mod release;
+mod segments;
 mod size_class;
+mod small;
+#[cfg(test)]
+mod tests;
 
-use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 
 pub(crate) use free_list::FreeList;
+use growth::Growth;
+use ledger::{Ledger, Usage};
 pub(crate) use pinned::PinnedBlock;
+use pinned::PinnedCache;
+pub(crate) use release::free_release;
+use segments::{Removed, Segments};
 pub(crate) use size_class::ALIGNMENT;
-use size_class::SizeClass;
+use size_class::LARGEST_SMALL;
+use small::Directory;
 
-use crate::device::Device;
-use crate::error::{ErrorKind, HipError, Result};
-use crate::resource::{Disposal, Kind, Release, Resource, RetireList, Urgency};
+use crate::device::{Device, Point, Queue, Timeline};
+use crate::error::Result;
+use crate::resource::{BlockCache, Disposal, End, Kind, Resource, RetireList};
 use crate::result;
-use crate::runtime::Runtime;
-use crate::sync::{Mutex, Rank};
+use crate::sync::{Rank, SpinMutex};
+
+/// How many streams one allocation asks the device about.
+const MAX_POLLS: usize = 8;
+
+type Requester<'a> = pending::Requester<'a, Queue>;
 
 pub(crate) struct Allocator {
     device: &'static Device,
     retired: &'static RetireList,
-    /// Each live stream's, by its address.
-    free_lists: Mutex<BTreeMap<usize, Arc<FreeList>>>,
-    /// The blocks of streams that are gone.
+    /// No runtime call is made under this lock.
+    state: SpinMutex<State>,
+    /// The small blocks of streams that are gone, and those that a graph held last.
     orphans: Arc<FreeList>,
-    pinned: FreeList,
-    /// All our device memory, live or cached.
-    blocks: AtomicUsize,
-    bytes: AtomicUsize,
-    limit: AtomicUsize,
+    pinned: PinnedCache,
     /// The device guards each allocation, so none is rounded or kept.
     pub(crate) is_bypassed: bool,
 }
 
-/// How much device memory this library holds. Sizes are those of blocks, after rounding.
+struct State {
+    ledger: Ledger,
+    directory: Directory,
+    segments: Segments<Queue>,
+    growth: Growth,
+    spare_resources: Vec<Arc<Resource>>,
+    /// The bytes of all small blocks, live or free.
+    small_bytes: usize,
+    /// The bytes of the live allocations that bypass the cache.
+    uncached_bytes: usize,
+    pending_free_bytes: usize,
+    /// How many of our allocations have been freed, by which a thread sees others' progress.
+    frees: u64,
+    limit: usize,
+    is_limit_chosen: bool,
+    /// The last context has gone, so nothing may stay cached.
+    is_closed: bool,
+}
+
+/// How much device memory this library holds. Pinned and unified memory is not counted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemoryStats {
-    /// The allocations that buffers and graphs hold.
+    /// The allocations that buffers and graphs hold. The parts of one count once.
     pub live_allocations: usize,
-    /// The bytes in those.
+    /// The bytes in those, after rounding.
     pub live_bytes: usize,
+    /// The bytes that were asked for in those.
+    pub requested_bytes: usize,
     /// The bytes kept for reuse.
     pub cached_bytes: usize,
+    /// The bytes that will go back to the runtime once their uses are done and a free can run.
+    pub pending_free_bytes: usize,
+}
+
+impl State {
+    /// The cached bytes that could go back to the runtime: free small blocks and unused segments.
+    fn releasable_bytes(&mut self) -> usize {
+        let sizes = self.segments.sizes;
+        let live_small = self.ledger.live().bytes - sizes.live - self.uncached_bytes;
+        self.small_bytes.saturating_sub(live_small) + sizes.unused
+    }
 }
 
 impl Allocator {
     pub(crate) fn new(retired: &'static RetireList) -> &'static Self {
         let device = retired.device;
+        let state = State {
+            ledger: Ledger::default(),
+            directory: Directory::default(),
+            segments: Segments::new(device.runtime.can_split_allocations()),
+            growth: Growth::default(),
+            spare_resources: Vec::new(),
+            small_bytes: 0,
+            uncached_bytes: 0,
+            pending_free_bytes: 0,
+            frees: 0,
+            limit: device.properties.0.totalGlobalMem / 4,
+            is_limit_chosen: false,
+            is_closed: false,
+        };
         Box::leak(Box::new(Self {
             device,
             retired,
-            free_lists: Mutex::new(Rank::FreeLists, BTreeMap::new()),
-            orphans: Arc::new(FreeList::new()),
-            pinned: FreeList::new(),
-            blocks: AtomicUsize::new(0),
-            bytes: AtomicUsize::new(0),
-            limit: AtomicUsize::new(device.properties.0.totalGlobalMem / 4),
+            state: SpinMutex::new(Rank::Allocator, state),
+            orphans: FreeList::new(),
+            pinned: PinnedCache::new(),
             is_bypassed: device.runtime.checks_memory(device.ordinal as usize),
         }))
     }
 
-    /// The free list for a new stream.
-    pub(crate) fn open_free_list(&self) -> Arc<FreeList> {
-        let list = Arc::new(FreeList::new());
-        self.free_lists.lock().insert(Arc::as_ptr(&list).addr(), Arc::clone(&list));
-        list
-    }
-
-    /// Takes over the blocks of a stream that is going.
-    pub(crate) fn close_free_list(&self, list: &Arc<FreeList>) {
-        self.free_lists.lock().remove(&Arc::as_ptr(list).addr());
-        for (class, blocks) in list.take_all().into_iter().enumerate() {
-            blocks.into_iter().for_each(|block| self.orphans.put(class, block));
-        }
-    }
-
-    fn all_free_lists(&self) -> Vec<Arc<FreeList>> {
-        let lists = self.free_lists.lock();
-        [&self.orphans].into_iter().chain(lists.values()).cloned().collect()
-    }
-
-    /// A block of at least `size` bytes, which is above 0, for the stream whose free list is `own`.
-    #[inline]
+    /// A block of at least `size` bytes, which is above 0, for a capture on the stream whose free
+    /// list is `own`.
     pub(crate) fn allocate(&'static self, own: &FreeList, size: usize) -> Result<Arc<Resource>> {
-        let class = SizeClass::of(size);
-        match own.take_latest(class.index) {
-            Some(block) => Ok(block),
-            None => self.allocate_elsewhere(class, size),
+        self.allocate_for(own, None, size)
+    }
+
+    /// A block of at least `size` bytes, which is above 0, whose first use is expected on `timeline`.
+    #[inline(never)]
+    pub(crate) fn allocate_for(
+        &'static self,
+        own: &FreeList,
+        timeline: Option<&Arc<Timeline>>,
+        size: usize,
+    ) -> Result<Arc<Resource>> {
+        if self.is_bypassed {
+            self.allocate_exactly(size)
+        } else if size <= LARGEST_SMALL {
+            self.allocate_small(own, timeline, size)
+        } else {
+            self.allocate_large(own, timeline, size)
         }
     }
 
-    #[inline(never)]
-    fn allocate_elsewhere(&'static self, class: SizeClass, size: usize) -> Result<Arc<Resource>> {
+    /// An allocation of its own, which is freed and not cached.
+    pub(crate) fn allocate_exactly(&'static self, size: usize) -> Result<Arc<Resource>> {
         self.retired.tidy()?;
-        let (size, kind) = if self.is_bypassed {
-            (size, Kind::Plain)
-        } else {
-            (class.size, Kind::Cached(class.index))
-        };
-        let lists = self.all_free_lists();
-        if let Some(idle) = lists.iter().find_map(|list| list.take_oldest_if_idle(class.index)) {
-            return Ok(idle);
-        }
-        if self.stats().cached_bytes > self.limit.load(Relaxed) {
-            log::debug!(
-                "emptying the cache of device {}, which is past its limit",
-                self.device.ordinal
-            );
-            self.clear();
-            self.retired.collect(Urgency::Stall);
-        }
         let ptr = self.obtain(size, |runtime| result::memory::malloc(runtime, size))?;
         // SAFETY: the allocation is new.
-        Ok(Arc::new(unsafe { self.own(ptr, size, kind) }))
+        Ok(Arc::new(unsafe { self.own(ptr, size) }))
     }
 
     /// Takes back a buffer's share of a block, on behalf of the stream whose free list is `own`.
+    /// `also` runs under that list's lock.
     #[inline]
-    pub(crate) fn recycle(&self, own: &FreeList, block: Arc<Resource>) {
-        // Should two last holders race here, neither recycles, and the block's own drop frees it.
-        if let Kind::Cached(class) = block.kind
-            && Arc::strong_count(&block) == 1
-        {
-            own.put(class, block);
+    pub(crate) fn recycle(&self, own: &Arc<FreeList>, block: Arc<Resource>, also: impl FnOnce()) {
+        match block.kind {
+            // Should two last holders race here, neither recycles, and the block's own drop does.
+            Kind::Cached(class) if Arc::strong_count(&block) == 1 => {
+                self.recycle_small(own, class, block, also);
+            }
+            Kind::Piece(id) => {
+                own.locked(also);
+                self.recycle_piece(id, block);
+            }
+            _ => own.locked(also),
         }
+    }
+
+    /// Asks the device about the earliest of `points` on each stream but `own`, and says whether
+    /// any has passed.
+    fn poll_earliest(&self, mut points: Vec<Point>, own: Option<&Arc<Timeline>>) -> bool {
+        points.retain(|point| own.is_none_or(|own| !point.is_on(own)));
+        points.sort_unstable_by_key(Point::key);
+        points.dedup_by_key(|point| point.key().0);
+        let polled = points.iter().take(MAX_POLLS).map(|point| self.device.report(point.poll()));
+        polled.filter(|&has_passed| has_passed == Some(true)).count() > 0
     }
 
     /// Takes over an allocation, and counts it in the statistics.
@@ -142,98 +201,73 @@ impl Allocator {
     /// # Safety
     ///
     /// `ptr` must start an allocation of this device that `hipFree` releases, and have no other owner.
-    pub(crate) unsafe fn own(&'static self, ptr: *mut c_void, size: usize, kind: Kind) -> Resource {
-        // SAFETY: passed on to the caller.
-        let disposal = self.retired.disposal(unsafe { free_release(ptr, size, ()) });
-        Resource::memory(self.device, ptr, size, kind, self.counted(size, disposal))
+    pub(crate) unsafe fn own(&'static self, ptr: *mut c_void, size: usize) -> Resource {
+        let addresses = ptr.expose_provenance()..ptr.addr() + size;
+        let disposal = Box::new(move |end| {
+            if let End::Dropped(uses) = end {
+                self.state.lock().pending_free_bytes += size;
+                self.retire(Removed { addresses, after: uses.blockers(true) });
+            }
+        });
+        Resource::memory(self.device, ptr, size, Kind::Plain, self.counted(size, disposal))
     }
 
-    /// Counts `size` bytes as ours until `disposal` runs.
+    /// Counts `size` bytes as live until `disposal` runs.
     pub(crate) fn counted(&'static self, size: usize, disposal: Disposal) -> Disposal {
-        self.blocks.fetch_add(1, Relaxed);
-        self.bytes.fetch_add(size, Relaxed);
+        let mut state = self.state.lock();
+        state.uncached_bytes += size;
+        state.ledger.charge(Usage::exact(size));
         Box::new(move |end| {
-            self.blocks.fetch_sub(1, Relaxed);
-            self.bytes.fetch_sub(size, Relaxed);
+            {
+                let mut state = self.state.lock();
+                state.uncached_bytes -= size;
+                state.ledger.refund(Usage::exact(size));
+            }
             disposal(end);
         })
     }
 
-    /// Allocates `size` bytes with `allocate`. Out of memory, it frees all it can and tries once more.
-    pub(crate) fn obtain(
-        &self,
-        size: usize,
-        allocate: impl Fn(&'static Runtime) -> Result<*mut c_void>,
-    ) -> Result<*mut c_void> {
-        let outcome = self.retry_out_of_memory(|runtime| match allocate(runtime)? {
-            ptr if ptr.is_null() => {
-                Err(HipError::new(ErrorKind::OutOfMemory, "the runtime returned no memory"))
-            }
-            ptr => Ok(ptr),
-        });
-        outcome.map_err(|error| error.context(format_args!("allocating {size} bytes")))
-    }
-
-    /// Runs `call` with the device current. Out of memory, it frees all it can and tries once more.
-    pub(crate) fn retry_out_of_memory<T>(
-        &self,
-        call: impl Fn(&'static Runtime) -> Result<T>,
-    ) -> Result<T> {
-        let attempt = || {
-            let runtime = self.device.bind()?;
-            self.device.relaxed(|| call(runtime))
-        };
-        attempt().or_else(|error| {
-            if error.kind() != ErrorKind::OutOfMemory {
-                return Err(error);
-            }
-            self.clear();
-            self.retired.collect(Urgency::Wait);
-            if self.retired.is_held_off() {
-                let cause =
-                    "nothing can be freed while a collective is pending, so synchronise first";
-                return attempt().map_err(|error| error.context(cause));
-            }
-            attempt()
-        })
-    }
-
-    /// Retires every free block.
-    pub(crate) fn clear(&self) {
-        self.all_free_lists().iter().for_each(|list| drop(list.take_all()));
-        drop(self.pinned.take_all());
-    }
-
-    pub(crate) fn set_limit(&self, bytes: usize) {
-        self.limit.store(bytes, Relaxed);
-    }
-
     pub(crate) fn stats(&self) -> MemoryStats {
-        let cached: Vec<_> = self.all_free_lists().iter().map(|list| list.contents()).collect();
-        let cached_blocks = cached.iter().map(|contents| contents.blocks).sum();
-        let cached_bytes = cached.iter().map(|contents| contents.bytes).sum();
+        let mut state = self.state.lock();
+        let live = state.ledger.live();
+        let held = state.small_bytes + state.segments.sizes.reserved + state.uncached_bytes;
         MemoryStats {
-            live_allocations: self.blocks.load(Relaxed).saturating_sub(cached_blocks),
-            live_bytes: self.bytes.load(Relaxed).saturating_sub(cached_bytes),
-            cached_bytes,
+            live_allocations: live.blocks,
+            live_bytes: live.bytes,
+            requested_bytes: live.requested,
+            cached_bytes: held.saturating_sub(live.bytes),
+            pending_free_bytes: state.pending_free_bytes,
         }
+    }
+
+    pub(crate) fn peak_live_bytes(&self) -> usize {
+        self.state.lock().ledger.peak()
+    }
+
+    pub(crate) fn reset_peak(&self) {
+        self.state.lock().ledger.reset_peak();
     }
 }
 
-/// The release that calls `hipFree`, and then drops `source`.
-///
-/// # Safety
-///
-/// `ptr` must start an allocation that `hipFree` releases, which nothing uses once the release runs.
-pub(crate) unsafe fn free_release(
-    ptr: *mut c_void,
-    size: usize,
-    source: impl Send + Sync + 'static,
-) -> Release {
-    let address = ptr.expose_provenance();
-    Release::stalling(size, move |runtime| {
-        let _source = source;
-        // SAFETY: passed on to the caller.
-        unsafe { result::memory::free(runtime, address as *mut c_void) }
-    })
+impl BlockCache for Allocator {
+    fn take_back(&'static self, block: &mut Resource) {
+        let mut state = self.state.lock();
+        match block.kind {
+            Kind::Cached(class) => {
+                state.ledger.refund(Usage::of(block));
+                let kind = Kind::Cached(class);
+                let mut successor =
+                    Resource::block(self.device, block.address, block.size, kind, self);
+                std::mem::swap(&mut successor.uses, &mut block.uses);
+                state.adopt(&self.orphans, class, Arc::new(successor));
+            }
+            Kind::Piece(id) => state.give_back_piece(id, block),
+            _ => debug_assert!(false, "only a block has a cache"),
+        }
+        let is_closed = state.is_closed;
+        drop(state);
+        if is_closed {
+            self.retire_cached();
+        }
+    }
 }

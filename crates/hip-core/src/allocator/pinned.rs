@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
@@ -10,10 +11,12 @@ use std::sync::Arc;
 use hip_sys::{hipHostMallocMapped, hipHostMallocPortable};
 
 use super::Allocator;
+use super::free_list::BlocksByClass;
 use super::size_class::SizeClass;
 use crate::error::Result;
 use crate::resource::{Kind, Release, Resource};
 use crate::result::memory;
+use crate::sync::{Rank, SpinMutex};
 
 /// The most bytes, and the most blocks, that are kept. A block beyond either is retired.
 const MAX_CACHED_BYTES: usize = 256 << 20;
@@ -23,6 +26,67 @@ const MAX_CACHED_BLOCKS: usize = 1024;
 pub(crate) struct PinnedBlock {
     resource: ManuallyDrop<Arc<Resource>>,
     allocator: &'static Allocator,
+}
+
+pub(super) struct PinnedCache(SpinMutex<Cached>);
+
+#[derive(Default)]
+struct Cached {
+    blocks: BlocksByClass,
+    count: usize,
+    bytes: usize,
+}
+
+impl PinnedCache {
+    pub(super) fn new() -> Self {
+        Self(SpinMutex::new(Rank::FreeList, Cached::default()))
+    }
+
+    /// Keeps a block if there is room, and retires it otherwise.
+    fn put(&self, class: usize, block: Arc<Resource>) {
+        let mut cached = self.0.lock();
+        if cached.count < MAX_CACHED_BLOCKS && cached.bytes + block.size <= MAX_CACHED_BYTES {
+            cached.count += 1;
+            cached.bytes += block.size;
+            cached.blocks.of(class).push_back(block);
+        }
+    }
+
+    fn take(
+        &self,
+        class: usize,
+        pick: impl FnOnce(&mut VecDeque<Arc<Resource>>) -> Option<Arc<Resource>>,
+    ) -> Option<Arc<Resource>> {
+        let mut cached = self.0.lock();
+        let block = pick(cached.blocks.of(class))?;
+        cached.count -= 1;
+        cached.bytes -= block.size;
+        Some(block)
+    }
+
+    /// The block of this class that was freed last, if its uses are known to be done.
+    fn take_latest_if_idle(&self, class: usize) -> Option<Arc<Resource>> {
+        self.take(class, |blocks| {
+            if blocks.back()?.uses.are_done_or_on(None) { blocks.pop_back() } else { None }
+        })
+    }
+
+    /// The block of this class that was freed first, if the device says that its uses are done.
+    fn take_oldest_if_idle(&self, class: usize) -> Option<Arc<Resource>> {
+        let block = self.take(class, VecDeque::pop_front)?;
+        let users = block.uses.blockers(true);
+        if users.iter().all(|user| block.device.report(user.poll()) == Some(true)) {
+            return Some(block);
+        }
+        self.put(class, block);
+        None
+    }
+
+    /// Retires every block.
+    pub(super) fn clear(&self) {
+        let cached = std::mem::take(&mut *self.0.lock());
+        drop(cached);
+    }
 }
 
 impl Allocator {
@@ -54,7 +118,7 @@ impl Allocator {
         PinnedBlock { resource: ManuallyDrop::new(resource), allocator: self }
     }
 
-    fn allocate_pinned(&self, size: usize, flags: u32, kind: Kind) -> Result<Resource> {
+    fn allocate_pinned(&'static self, size: usize, flags: u32, kind: Kind) -> Result<Resource> {
         let runtime = self.retired.make_room(size)?;
         let flags = flags | hipHostMallocPortable | hipHostMallocMapped;
         let ptr = self.obtain(size, |runtime| memory::malloc_host(runtime, size, flags))?;
@@ -95,11 +159,7 @@ impl Drop for PinnedBlock {
         if let Kind::CachedPinned(class) = resource.kind
             && Arc::strong_count(&resource) == 1
         {
-            let cached = self.allocator.pinned.contents();
-            if cached.blocks < MAX_CACHED_BLOCKS && cached.bytes + resource.size <= MAX_CACHED_BYTES
-            {
-                self.allocator.pinned.put(class, resource);
-            }
+            self.allocator.pinned.put(class, resource);
         }
     }
 }

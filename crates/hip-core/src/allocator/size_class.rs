@@ -1,7 +1,9 @@
-//! The sizes that blocks are rounded to.
+//! The sizes that small and pinned blocks are rounded to.
 
 /// Every allocation starts at a multiple of this.
 pub(crate) const ALIGNMENT: usize = 256;
+/// A larger block is a piece of a segment, and has no class.
+pub(super) const LARGEST_SMALL: usize = 1 << 20;
 
 /// One of four sizes in each doubling, which waste less than a fifth of a block.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -24,8 +24,7 @@ impl HipStream {
         if size == 0 || allocator.is_bypassed || self.is_capturing() {
             return self.alloc_unusually(size, len);
         }
-        let block = allocator.allocate(&self.state.free_list, size)?;
-        Ok(HipSlice::new(BufferMemory::new(block, self), 0, len))
+        Ok(HipSlice::new(BufferMemory::allocate(self, size)?, 0, len))
     }
 
     #[inline(never)]
@@ -82,7 +81,7 @@ impl HipStream {
     ) -> Result<HipSlice<T>> {
         let allocator = self.context().state.allocator;
         // SAFETY: passed on to the caller.
-        self.wrap(ptr, len, |size| unsafe { allocator.own(ptr, size, Kind::Plain) })
+        self.wrap(ptr, len, |size| unsafe { allocator.own(ptr, size) })
     }
 
     /// Wraps device memory that other code owns. Dropping the buffer frees nothing; it makes this
@@ -156,7 +155,7 @@ impl HipStream {
         if let Err(error) =
             self.submit(&[Access::of_start(memory.resource(), size, true)], |_| Ok(()))
         {
-            memory.disown();
+            memory.disown(usize::MAX);
             return Err(error);
         }
         Ok(HipSlice::new(memory, 0, len))
@@ -170,31 +169,50 @@ impl<T: DeviceRepr> HipSlice<T> {
     }
 
     /// Gives up the allocation, for `hipFree` or [`HipStream::upgrade_device_ptr`]. The buffer's
-    /// stream first waits for every use. Memory that a graph shares, or that is not ours, is refused.
+    /// stream first waits for every use.
+    ///
+    /// A buffer above 1 MiB may lie in a larger allocation. It is then copied, on its stream, to one
+    /// of its own, so use the returned pointer and no address that was taken earlier.
+    ///
+    /// # Errors
+    ///
+    /// Memory that a graph shares, a part of a split buffer, and memory that is not ours are refused.
+    /// The copy can run out of memory.
     pub fn leak(mut self) -> Result<*mut c_void, Refused<Self>> {
+        self.give_away().map_err(|error| Refused::new(error, self))
+    }
+
+    fn give_away(&mut self) -> Result<*mut c_void> {
+        self.memory.check_whole("cannot be leaked")?;
         let resource = self.memory.resource();
-        let whole = Access::of_start(resource, resource.size, true);
         let ptr = self.read_access().ptr();
-        let left = if !resource.kind.is_own_allocation() && !ptr.is_null() {
-            Err(HipError::invalid("only a buffer that owns its allocation can be leaked"))
-        } else {
-            let stream = self.stream();
-            let remedy = "leak it before or after the capture";
-            stream
-                .refuse_capture("leaking a buffer", remedy)
-                .and_then(|()| stream.submit(&[whole], |_| Ok(())))
-        };
-        match left {
-            Ok(()) if self.memory.disown() => Ok(ptr),
-            Ok(()) => {
-                let error = HipError::new(
-                    ErrorKind::InUse,
-                    "a graph uses the buffer; drop the graph first",
-                );
-                Err(Refused::new(error, self))
-            }
-            Err(error) => Err(Refused::new(error, self)),
+        if !resource.kind.is_own_allocation() && !ptr.is_null() {
+            return Err(HipError::invalid("only a buffer that owns its allocation can be leaked"));
         }
+        let stream = Arc::clone(self.stream());
+        stream.refuse_capture("leaking a buffer", "leak it before or after the capture")?;
+        stream.submit(&[Access::of_start(resource, resource.size, true)], |_| Ok(()))?;
+        let in_use =
+            || HipError::new(ErrorKind::InUse, "a graph uses the buffer; drop the graph first");
+        if resource.is_shared() {
+            return Err(in_use());
+        }
+        // A copy is better than losing a much larger segment along with the buffer.
+        let largest = resource.size * 2;
+        if self.memory.disown(largest) {
+            return Ok(ptr);
+        }
+        let block = match stream.context().state.allocator.allocate_exactly(self.num_bytes()) {
+            Ok(block) => block,
+            Err(_) if self.memory.disown(usize::MAX) => return Ok(ptr),
+            Err(error) => {
+                return Err(error.context("copying the buffer out of a shared allocation"));
+            }
+        };
+        let mut copy = Self::new(BufferMemory::new(block, &stream), 0, self.len());
+        stream.memcpy_dtod(self, &mut copy)?;
+        let ptr = copy.read_access().ptr();
+        if copy.memory.disown(usize::MAX) { Ok(ptr) } else { Err(in_use()) }
     }
 }
 

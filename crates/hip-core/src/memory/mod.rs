@@ -13,6 +13,7 @@ mod fill;
 pub mod float4;
 mod host_borrow;
 mod ipc;
+mod parts;
 mod pinned;
 mod pinned_view;
 mod pitched;

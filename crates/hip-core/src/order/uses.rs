@@ -102,6 +102,36 @@ impl<D: Driver> Uses<D> {
             .collect()
     }
 
+    /// Whether a write of everything on `timeline` is known to need no wait.
+    #[inline]
+    pub(crate) fn are_done_or_on(&self, timeline: Option<&Arc<Timeline<D>>>) -> bool {
+        let needs_no_wait = |point: &Point<D>| {
+            timeline.is_some_and(|timeline| point.is_on(timeline)) || point.is_known_complete()
+        };
+        let list = self.list.lock();
+        let mut replays = list.standing_writer.iter().chain(&list.standing_readers);
+        list.writers.0.iter().chain(&list.readers.0).all(|marks| needs_no_wait(&marks.latest))
+            && replays.all(|graph| graph.latest_replay().as_ref().is_none_or(needs_no_wait))
+    }
+
+    /// Empties the list of memory that has no owner left. `keep` gets, for each stream's unfinished
+    /// reads and for its writes, the latest of them and a range that takes them all in.
+    pub(crate) fn take_unfinished(&self, mut keep: impl FnMut(Range<usize>, Point<D>)) {
+        let list = &mut *self.list.lock();
+        list.end_standing_uses(true);
+        for Marks { latest, ranges } in list.writers.0.drain(..).chain(list.readers.0.drain(..)) {
+            let all = ranges.iter().map(|(range, _)| range).reduce(|all, next| all.start..next.end);
+            if let Some(all) = all.filter(|_| !latest.is_known_complete()) {
+                keep(all, latest);
+            }
+        }
+    }
+
+    /// Marks an earlier owner's use of the bytes. It counts as a write, so every new use follows it.
+    pub(crate) fn inherit(&self, range: &Range<usize>, point: &Point<D>) {
+        self.list.lock().add_earlier(range, true, point);
+    }
+
     /// Whether a graph that writes the resource has been replayed, if nothing else ever uses it.
     pub(crate) fn has_been_replayed(&self) -> bool {
         self.list.lock().standing_writer.is_some()

@@ -3,7 +3,8 @@
 //! A [`Resource`] is some memory, or an object: a module, a graph, another library's handle. Its
 //! owner and each graph that touches it share it by an `Arc`. When the last share goes, the
 //! [`Disposal`] that its maker handed in gets its unfinished uses. Most put a [`Release`] on the
-//! [`RetireList`], to run once those uses are done.
+//! [`RetireList`], to run once those uses are done. A block of the allocator has no disposal, and
+//! goes back to its [`BlockCache`].
 
 mod backlog;
 mod collectives;
@@ -14,7 +15,7 @@ mod retire;
 
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use host_access::GraphUser;
@@ -38,12 +39,23 @@ pub(crate) struct Resource {
     /// Present for memory that the host can borrow.
     pub(crate) host: Option<HostView>,
     disposal: Option<Disposal>,
+    cache: Option<&'static dyn BlockCache>,
+    /// The bytes that a block's present owner asked for.
+    requested: AtomicUsize,
+}
+
+/// Where a block goes when its last share is dropped. The allocator, a layer above, hands itself in.
+pub(crate) trait BlockCache: Sync {
+    /// Takes over the block's memory and its uses. It runs in a drop, so it must not block.
+    fn take_back(&'static self, block: &mut Resource);
 }
 
 /// What a resource is, where that matters above.
 pub(crate) enum Kind {
-    /// A block of the default allocator, of this size class.
+    /// A small block of the default allocator, of this size class.
     Cached(usize),
+    /// A large block of the default allocator: the piece of a segment with this id.
+    Piece(usize),
     /// A pinned block that is kept for reuse, of this size class.
     CachedPinned(usize),
     /// An allocation of the exact size, which `hipFree` releases.
@@ -83,9 +95,9 @@ pub(crate) enum End {
 }
 
 impl Kind {
-    /// Whether this is a whole allocation of device memory, of ours.
+    /// Whether this is device memory that we allocated, or took over.
     pub(crate) fn is_own_allocation(&self) -> bool {
-        matches!(self, Self::Cached(_) | Self::Plain | Self::Pooled(_))
+        matches!(self, Self::Cached(_) | Self::Piece(_) | Self::Plain | Self::Pooled(_))
     }
 }
 
@@ -119,7 +131,53 @@ impl Resource {
             uses,
             host: None,
             disposal: Some(disposal),
+            cache: None,
+            requested: AtomicUsize::new(0),
         }
+    }
+
+    /// Memory that goes back to `cache`.
+    pub(crate) fn block(
+        device: &'static Device,
+        address: usize,
+        size: usize,
+        kind: Kind,
+        cache: &'static dyn BlockCache,
+    ) -> Self {
+        let mut block = Self::empty(device);
+        block.become_block(address, size, kind, cache);
+        block
+    }
+
+    /// Makes a resource that stands for nothing, and has no uses, into a [`block`](Self::block).
+    pub(crate) fn become_block(
+        &mut self,
+        address: usize,
+        size: usize,
+        kind: Kind,
+        cache: &'static dyn BlockCache,
+    ) {
+        debug_assert!(self.cache.is_none() && *self.capture_tag.get_mut() == 0);
+        self.address = address;
+        self.size = size;
+        self.kind = kind;
+        self.disposal = None;
+        self.cache = Some(cache);
+    }
+
+    /// Keeps the drop from handing a block back, as its cache has dealt with it.
+    pub(crate) fn leave_cache(&mut self) {
+        self.cache = None;
+    }
+
+    #[inline]
+    pub(crate) fn requested(&self) -> usize {
+        self.requested.load(Relaxed)
+    }
+
+    #[inline]
+    pub(crate) fn set_requested(&self, size: usize) {
+        self.requested.store(size, Relaxed);
     }
 
     /// Stands for no bytes at all, without the runtime.
@@ -193,7 +251,9 @@ impl Drop for Resource {
         if self.holds_off_frees() {
             collectives::note_dropped(self);
         }
-        if let Some(disposal) = self.disposal.take() {
+        if let Some(cache) = self.cache.take() {
+            cache.take_back(self);
+        } else if let Some(disposal) = self.disposal.take() {
             disposal(End::Dropped(std::mem::replace(&mut self.uses, Uses::new())));
         }
     }

@@ -24,8 +24,8 @@ pub(crate) enum Rank {
     Scratch,
     /// The blocks of a graph pool.
     GraphPool,
-    /// The allocator's list of free lists.
-    FreeLists,
+    /// The allocator's segments, ledger and directory of free lists.
+    Allocator,
     /// The free blocks of one stream, or the pinned ones.
     FreeList,
     /// Who used which bytes of one resource.

@@ -1,0 +1,219 @@
+//! Large blocks as resources: taking a piece of a segment, and what to do when none fits.
+
+use std::sync::Arc;
+
+use super::ledger::Usage;
+use super::pending::Tolerance;
+use super::segments::Place;
+use super::{Allocator, FreeList, Requester, State, growth};
+use crate::device::Timeline;
+use crate::error::Result;
+use crate::resource::{Kind, Resource, Urgency};
+
+/// How many resources are kept for pieces to come, so that those need no heap allocation.
+const MAX_SPARE_RESOURCES: usize = 64;
+
+impl State {
+    /// Frees the piece of a block that has no other holder.
+    pub(super) fn give_back_piece(&mut self, id: usize, block: &Resource) {
+        self.ledger.refund(Usage::of(block));
+        self.segments.give_back(id, &block.uses);
+    }
+}
+
+impl Allocator {
+    /// A block for `size` bytes. In order of preference: a piece that needs no wait; one that is
+    /// busy with the stream's own buffers; a new segment.
+    pub(super) fn allocate_large(
+        &'static self,
+        own: &FreeList,
+        timeline: Option<&Arc<Timeline>>,
+        size: usize,
+    ) -> Result<Arc<Resource>> {
+        let requester = Requester { id: own.id(), timeline };
+        if let Some(block) = self.take_cached_piece(size, &requester, Tolerance::NoWait) {
+            return Ok(block);
+        }
+        self.retired.tidy()?;
+        let obstacles = self.state.lock().segments.obstacles(size);
+        self.poll_earliest(obstacles, timeline);
+        let take = |tolerance| self.take_cached_piece(size, &requester, tolerance);
+        if let Some(block) = take(Tolerance::NoWait).or_else(|| take(Tolerance::OwnBuffers)) {
+            return Ok(block);
+        }
+        if self.is_past_limit() {
+            if let Some(block) = take(Tolerance::AnyWait) {
+                return Ok(block);
+            }
+            self.empty_past_limit();
+            self.retired.collect(Urgency::Stall);
+        }
+        let (segment_size, spares_a_segment) = {
+            let state = self.state.lock();
+            let spare = (state.segments.sizes.reserved / 128).min(state.limit);
+            let spare = if state.segments.can_split() { spare } else { 0 };
+            let fit = state.segments.find(size, &requester, Tolerance::OwnBuffers);
+            (growth::segment_size(size, spare), fit.is_some())
+        };
+        if !spares_a_segment {
+            self.give_back_outgrown(size, segment_size, &requester);
+        }
+        self.allocate_anew(own, size, segment_size, |address| {
+            self.take_from_new_segment(address, segment_size, size, own)
+        })
+    }
+
+    fn take_cached_piece(
+        &'static self,
+        size: usize,
+        requester: &Requester<'_>,
+        tolerance: Tolerance,
+    ) -> Option<Arc<Resource>> {
+        let mut state = self.state.lock();
+        let place = state.segments.find(size, requester, tolerance)?;
+        let sizes = state.segments.sizes;
+        if state.growth.should_spare(place.segment_size, size, sizes) && sizes.unused <= state.limit
+        {
+            return None;
+        }
+        Some(self.take_piece(&mut state, place, size, requester.id))
+    }
+
+    /// Any free piece that holds `size` bytes, for when memory has run out.
+    pub(super) fn take_any_piece(
+        &'static self,
+        size: usize,
+        own: &FreeList,
+    ) -> Option<Arc<Resource>> {
+        let requester = Requester { id: own.id(), timeline: None };
+        let mut state = self.state.lock();
+        let place = state.segments.find(size, &requester, Tolerance::AnyWait)?;
+        Some(self.take_piece(&mut state, place, size, own.id()))
+    }
+
+    pub(super) fn take_from_new_segment(
+        &'static self,
+        address: usize,
+        segment_size: usize,
+        size: usize,
+        own: &FreeList,
+    ) -> Arc<Resource> {
+        let mut state = self.state.lock();
+        let place = state.segments.add(address..address + segment_size);
+        self.take_piece(&mut state, place, size, own.id())
+    }
+
+    fn take_piece(
+        &'static self,
+        state: &mut State,
+        place: Place,
+        size: usize,
+        owner: usize,
+    ) -> Arc<Resource> {
+        let taken = state.segments.take(place, size, owner);
+        state.growth.note_live(state.segments.sizes.live);
+        let address = taken.addresses.start;
+        let kind = Kind::Piece(taken.id);
+        let mut block =
+            state.spare_resources.pop().unwrap_or_else(|| Arc::new(Resource::empty(self.device)));
+        let resource = Arc::get_mut(&mut block).expect("a spare resource has no other holder");
+        resource.become_block(address, taken.addresses.len(), kind, self);
+        resource.set_requested(size);
+        taken.pending.pass_to(&resource.uses, address);
+        state.ledger.charge(Usage::of(resource));
+        block
+    }
+
+    /// Takes back a buffer's share of a piece. If that is not the last, the last one's drop does this.
+    #[inline(never)]
+    pub(super) fn recycle_piece(&self, id: usize, mut block: Arc<Resource>) {
+        let Some(resource) = Arc::get_mut(&mut block) else { return };
+        resource.leave_cache();
+        let mut state = self.state.lock();
+        state.give_back_piece(id, resource);
+        if state.spare_resources.len() < MAX_SPARE_RESOURCES {
+            state.spare_resources.push(block);
+        }
+    }
+
+    /// Frees unused segments that are too small for `size` bytes, as far as a new one of
+    /// `segment_size` would pass the allowance. That waits for the device.
+    fn give_back_outgrown(
+        &'static self,
+        size: usize,
+        segment_size: usize,
+        requester: &Requester<'_>,
+    ) {
+        // What cannot be freed now is of more use in the cache than on the retire list.
+        if self.device.captures.try_disturb().is_none() || self.retired.is_held_off() {
+            return;
+        }
+        let removed = {
+            let mut state = self.state.lock();
+            let before = state.segments.sizes;
+            let allowance = state.growth.allowance(before.live + size);
+            let removed = state.segments.remove_unused(size, Some(requester), |sizes| {
+                sizes.reserved + segment_size > allowance
+            });
+            let bytes = before.reserved - state.segments.sizes.reserved;
+            state.growth.note_given_back(bytes);
+            state.pending_free_bytes += bytes;
+            removed
+        };
+        if removed.is_empty() {
+            return;
+        }
+        log::debug!(
+            "giving {} outgrown segments back to device {}",
+            removed.len(),
+            self.device.ordinal
+        );
+        for segment in removed {
+            // `hipFree` would wait for these anyway, and the memory must be back before more is taken.
+            self.device.report(segment.after.iter().try_for_each(|point| point.wait()));
+            self.retire(segment);
+        }
+        self.retired.collect(Urgency::Stall);
+    }
+
+    /// The allocation that a block of this allocator lies in, and its offset there.
+    pub(crate) fn locate(&self, block: &Resource) -> (*mut std::ffi::c_void, usize) {
+        let start = match block.kind {
+            Kind::Piece(id) => self.state.lock().segments.segment_start(id),
+            _ => block.address,
+        };
+        (std::ptr::with_exposed_provenance_mut(start), block.address - start)
+    }
+
+    /// Gives an allocation up without freeing it, if `block` is its only share and, for a piece,
+    /// has its segment to itself, of at most `largest_segment` bytes. `timeline` must have waited
+    /// for the block's uses.
+    pub(crate) fn give_away(
+        &self,
+        block: &mut Arc<Resource>,
+        timeline: &Arc<Timeline>,
+        largest_segment: usize,
+    ) -> bool {
+        let Some(resource) = Arc::get_mut(block) else { return false };
+        match resource.kind {
+            Kind::Cached(_) => {
+                let mut state = self.state.lock();
+                state.ledger.refund(Usage::of(resource));
+                state.small_bytes -= resource.size;
+            }
+            Kind::Piece(id) => {
+                let requester = Requester { id: 0, timeline: Some(timeline) };
+                let mut state = self.state.lock();
+                let segment = state.segments.sole_segment(id, &requester);
+                if segment.is_none_or(|size| size > largest_segment) {
+                    return false;
+                }
+                state.segments.forget_segment(id);
+                state.ledger.refund(Usage::of(resource));
+            }
+            _ => {}
+        }
+        resource.leave_cache();
+        block.disown()
+    }
+}

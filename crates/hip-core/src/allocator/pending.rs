@@ -1,0 +1,144 @@
+//! The unfinished uses of a segment's free bytes, which their next owner inherits.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::order::{Driver, Point, Timeline, Uses};
+
+/// Past this many, each stream's uses become one, which can cost a needless wait but never loses one.
+const MAX_SEPARATE: usize = 16;
+
+/// The stream that asks for a block.
+pub(super) struct Requester<'a, D: Driver> {
+    /// The id of its free list.
+    pub(super) id: usize,
+    /// Where the block's first use is expected, if that is known.
+    pub(super) timeline: Option<&'a Arc<Timeline<D>>>,
+}
+
+/// What a block's new owner may be made to wait for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tolerance {
+    /// Only its own stream's earlier work, which it comes after anyway.
+    NoWait,
+    /// Also other streams' uses of buffers that its own stream allocated.
+    OwnBuffers,
+    /// Any use, though that ties streams together which share no buffer.
+    AnyWait,
+}
+
+pub(super) struct PendingUses<D: Driver>(SmallVec<[PendingUse<D>; 1]>);
+
+struct PendingUse<D: Driver> {
+    addresses: Range<usize>,
+    point: Point<D>,
+    /// The requester that had allocated the bytes.
+    owner: usize,
+}
+
+impl<D: Driver> PendingUse<D> {
+    fn overlaps(&self, addresses: &Range<usize>) -> bool {
+        self.addresses.start < addresses.end && addresses.start < self.addresses.end
+    }
+
+    fn is_tolerated(&self, requester: &Requester<'_, D>, tolerance: Tolerance) -> bool {
+        let needs_no_wait = requester.timeline.is_some_and(|own| self.point.is_on(own))
+            || self.point.is_known_complete();
+        match tolerance {
+            Tolerance::NoWait => needs_no_wait,
+            Tolerance::OwnBuffers => needs_no_wait || self.owner == requester.id,
+            Tolerance::AnyWait => true,
+        }
+    }
+}
+
+impl<D: Driver> PendingUses<D> {
+    pub(super) fn new() -> Self {
+        Self(SmallVec::new())
+    }
+
+    /// Empties the use list of a block at `address`, which `owner` had allocated.
+    pub(super) fn take_from(uses: &Uses<D>, address: usize, owner: usize) -> Self {
+        let mut pending = Self::new();
+        uses.take_unfinished(|range, point| {
+            let addresses = address + range.start..address + range.end;
+            pending.0.push(PendingUse { addresses, point, owner });
+        });
+        pending
+    }
+
+    /// Adds the uses of a neighbour that is being joined.
+    pub(super) fn join(&mut self, mut other: Self) {
+        if self.0.len() < other.0.len() {
+            std::mem::swap(self, &mut other);
+        }
+        self.0.extend(other.0);
+        if self.0.len() > MAX_SEPARATE {
+            self.0.retain(|one| !one.point.is_known_complete());
+        }
+        if self.0.len() > MAX_SEPARATE {
+            self.0.sort_unstable_by_key(|one| one.point.key());
+            self.0.dedup_by(|later, kept| {
+                let is_same_stream = later.point.key().0 == kept.point.key().0;
+                if is_same_stream {
+                    kept.addresses.start = kept.addresses.start.min(later.addresses.start);
+                    kept.addresses.end = kept.addresses.end.max(later.addresses.end);
+                    std::mem::swap(&mut kept.point, &mut later.point);
+                }
+                is_same_stream
+            });
+        }
+    }
+
+    /// Splits off the uses of the bytes below `address`. One that lies on both sides is in both.
+    pub(super) fn split_below(&mut self, address: usize) -> Self {
+        let mut below = Self::new();
+        self.0.retain(|one| {
+            if one.point.is_known_complete() {
+                return false;
+            }
+            if one.addresses.start < address {
+                let addresses = one.addresses.start..one.addresses.end.min(address);
+                below.0.push(PendingUse { addresses, point: one.point.clone(), owner: one.owner });
+                one.addresses.start = address;
+            }
+            !one.addresses.is_empty()
+        });
+        below
+    }
+
+    /// Hands the uses to the list of the block at `address` that they lie in.
+    pub(super) fn pass_to(self, uses: &Uses<D>, address: usize) {
+        for PendingUse { addresses, point, .. } in self.0 {
+            uses.inherit(&(addresses.start - address..addresses.end - address), &point);
+        }
+    }
+
+    /// The lowest start of `size` bytes within `bounds` whose uses the requester tolerates.
+    pub(super) fn first_fit(
+        &self,
+        bounds: &Range<usize>,
+        size: usize,
+        requester: &Requester<'_, D>,
+        tolerance: Tolerance,
+    ) -> Option<usize> {
+        let mut start = bounds.start;
+        while size <= bounds.end.saturating_sub(start) {
+            let wanted = start..start + size;
+            let obstacles = (self.0.iter())
+                .filter(|one| one.overlaps(&wanted) && !one.is_tolerated(requester, tolerance));
+            match obstacles.map(|one| one.addresses.end).max() {
+                Some(end) => start = end.next_multiple_of(super::ALIGNMENT),
+                None => return Some(start),
+            }
+        }
+        None
+    }
+
+    /// The uses that are not known to be done.
+    pub(super) fn points(&self) -> impl Iterator<Item = Point<D>> {
+        self.0.iter().map(|one| &one.point).filter(|point| !point.is_known_complete()).cloned()
+    }
+}

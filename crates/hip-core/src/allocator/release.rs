@@ -1,0 +1,251 @@
+//! Giving memory back to the runtime: on request, past the limit, and when memory has run out.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::growth::Growth;
+use super::segments::Removed;
+use super::{Allocator, FreeList};
+use crate::device::{Activity, Queue};
+use crate::error::{ErrorKind, HipError, Result};
+use crate::resource::{Release, Resource, Urgency};
+use crate::result::memory;
+use crate::runtime::Runtime;
+
+/// How often a call is tried again, while other threads keep taking what it frees.
+const MAX_ROUNDS: usize = 64;
+/// How long a call that is out of memory waits for collectives to let frees run.
+const MAX_HOLD_OFF: Duration = Duration::from_secs(2);
+
+impl Allocator {
+    /// Takes `rounded` bytes from the runtime for a request of `size`, and gives their address to
+    /// `make_block`. If they are not to be had, any free piece will do, or exactly `size` bytes.
+    pub(super) fn allocate_anew(
+        &'static self,
+        own: &FreeList,
+        size: usize,
+        rounded: usize,
+        make_block: impl Fn(usize) -> Arc<Resource>,
+    ) -> Result<Arc<Resource>> {
+        self.state.lock().is_closed = false;
+        let outcome = self.retry_out_of_memory(|runtime| {
+            let malloc =
+                |size| non_null(memory::malloc(runtime, size)).map(<*mut _>::expose_provenance);
+            let error = match malloc(rounded) {
+                Ok(address) => return Ok(make_block(address)),
+                Err(error) if error.kind() == ErrorKind::OutOfMemory => error,
+                Err(error) => return Err(error),
+            };
+            match self.take_any_piece(size, own) {
+                Some(block) => Ok(block),
+                None if rounded == size => Err(error),
+                None => Ok(self.take_from_new_segment(malloc(size)?, size, size, own)),
+            }
+        });
+        outcome.map_err(|error| match rounded == size {
+            true => error.context(format_args!("allocating {size} bytes")),
+            false => error.context(format_args!("allocating {size} bytes ({rounded} if rounded)")),
+        })
+    }
+
+    /// Allocates `size` bytes with `allocate`. Out of memory, it frees all it can and tries again.
+    pub(crate) fn obtain(
+        &'static self,
+        size: usize,
+        allocate: impl Fn(&'static Runtime) -> Result<*mut c_void>,
+    ) -> Result<*mut c_void> {
+        let outcome = self.retry_out_of_memory(|runtime| non_null(allocate(runtime)));
+        outcome.map_err(|error| error.context(format_args!("allocating {size} bytes")))
+    }
+
+    /// Runs `call` with the device current. Out of memory, it frees all it can and tries again, for
+    /// as long as any thread's frees give it a new chance.
+    pub(crate) fn retry_out_of_memory<T>(
+        &'static self,
+        call: impl Fn(&'static Runtime) -> Result<T>,
+    ) -> Result<T> {
+        let attempt = || {
+            let runtime = self.device.bind()?;
+            self.device.relaxed(|| call(runtime))
+        };
+        let is_out_of_memory = |outcome: &Result<T>| {
+            outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfMemory)
+        };
+        let mut outcome = attempt();
+        if !is_out_of_memory(&outcome) {
+            return outcome;
+        }
+        log::debug!("emptying the cache of device {}, which is out of memory", self.device.ordinal);
+        let deadline = Instant::now() + MAX_HOLD_OFF;
+        for _ in 0..MAX_ROUNDS {
+            while self.retired.is_held_off() && self.could_free() && Instant::now() < deadline {
+                thread::sleep(Duration::from_millis(1));
+            }
+            // While nothing can be freed, cached blocks are of more use where they are.
+            let is_held_off = self.retired.is_held_off();
+            if !is_held_off {
+                self.retire_cached();
+            }
+            self.retired.collect(Urgency::Wait);
+            let frees_before = self.state.lock().frees;
+            outcome = attempt();
+            if !is_out_of_memory(&outcome) {
+                return outcome;
+            }
+            let has_new_chance = self.could_free() || self.state.lock().frees != frees_before;
+            if !has_new_chance || is_held_off && Instant::now() >= deadline {
+                break;
+            }
+        }
+        outcome.map_err(|error| self.explain(error))
+    }
+
+    /// Whether any of our device memory could go back to the runtime.
+    fn could_free(&self) -> bool {
+        let mut state = self.state.lock();
+        state.releasable_bytes() > 0 || state.pending_free_bytes > 0
+    }
+
+    #[cold]
+    fn explain(&self, mut error: HipError) -> HipError {
+        if self.retired.is_held_off() {
+            error = error.context(
+                "nothing can be freed while a collective is pending, so synchronise first",
+            );
+        }
+        let stats = self.stats();
+        let free = match self.device.relaxed(|| memory::info(self.device.runtime)) {
+            Ok((free, total)) => format!("{free} of {total}"),
+            Err(_) => "an unknown amount".to_owned(),
+        };
+        error.context(format_args!(
+            "device {} has {} bytes live, {} cached, {} waiting to be freed and {free} free",
+            self.device.ordinal, stats.live_bytes, stats.cached_bytes, stats.pending_free_bytes
+        ))
+    }
+
+    /// Gives back all that is cached, after waiting for its last uses.
+    pub(crate) fn trim(&'static self) {
+        self.state.lock().growth = Growth::default();
+        self.retire_cached();
+        self.retired.collect(Urgency::Wait);
+        // A release may have held the last share of a block.
+        if self.could_free() {
+            self.retire_cached();
+            self.retired.collect(Urgency::Wait);
+        }
+    }
+
+    /// Retires all that is cached, and each block that comes back until one is allocated again.
+    /// This is for a device whose last context is going.
+    pub(crate) fn clear(&'static self) {
+        {
+            let mut state = self.state.lock();
+            state.is_closed = true;
+            state.growth = Growth::default();
+        }
+        self.retire_cached();
+    }
+
+    /// Retires every free small block, unused segment and cached pinned block.
+    pub(super) fn retire_cached(&'static self) {
+        let (blocks, segments) = {
+            let mut state = self.state.lock();
+            let blocks = state.take_small_blocks();
+            let small_bytes: usize = blocks.iter().map(|block| block.size).sum();
+            state.small_bytes -= small_bytes;
+            state.pending_free_bytes += small_bytes + state.segments.sizes.unused;
+            (blocks, state.segments.remove_unused(usize::MAX, None, |_| true))
+        };
+        for mut block in blocks {
+            let block = Arc::get_mut(&mut block).expect("a free block has no other holder");
+            block.leave_cache();
+            let addresses = block.address..block.address + block.size;
+            self.retire(Removed { addresses, after: block.uses.blockers(true) });
+        }
+        segments.into_iter().for_each(|segment| self.retire(segment));
+        self.pinned.clear();
+    }
+
+    /// Has an allocation freed that has left the cache, and that `pending_free_bytes` counts.
+    pub(super) fn retire(&'static self, Removed { addresses, after }: Removed<Queue>) {
+        let free = move |runtime| {
+            let ptr = std::ptr::with_exposed_provenance_mut(addresses.start);
+            // SAFETY: `hipMalloc` gave the address, no block lies there, and the uses are done.
+            let outcome = unsafe { memory::free(runtime, ptr) };
+            let mut state = self.state.lock();
+            state.pending_free_bytes -= addresses.end - addresses.start;
+            state.frees += 1;
+            outcome
+        };
+        self.retired.add(after, Release::stalling(addresses.len(), free));
+    }
+
+    pub(crate) fn set_limit(&self, bytes: usize) {
+        let mut state = self.state.lock();
+        state.limit = bytes;
+        state.is_limit_chosen = true;
+    }
+
+    pub(super) fn is_past_limit(&self) -> bool {
+        let mut state = self.state.lock();
+        state.releasable_bytes() > state.limit
+    }
+
+    pub(super) fn empty_past_limit(&'static self) {
+        log::debug!(
+            "emptying the cache of device {}, which is past its limit",
+            self.device.ordinal
+        );
+        self.retire_cached();
+    }
+
+    /// Applies the limit for a small allocation, which frees only if the device is idle.
+    pub(super) fn apply_limit_without_waiting(&'static self) {
+        let (is_past_limit, has_too_much_waiting) = {
+            let mut state = self.state.lock();
+            // By default, a few bytes are no reason to give up the segments that the next step needs.
+            let spared = if state.is_limit_chosen { 0 } else { state.segments.sizes.unused };
+            let cached = state.releasable_bytes() - spared;
+            (cached > state.limit, state.pending_free_bytes > state.limit)
+        };
+        if is_past_limit {
+            self.empty_past_limit();
+        }
+        if (is_past_limit || has_too_much_waiting) && !Activity::Capture.is_ongoing() {
+            let has_passed = |point: &crate::device::Point| self.device.report(point.poll());
+            if self.device.now().iter().all(|point| has_passed(point) == Some(true)) {
+                self.retired.collect(Urgency::Poll);
+            }
+        }
+    }
+}
+
+fn non_null(allocated: Result<*mut c_void>) -> Result<*mut c_void> {
+    match allocated? {
+        ptr if ptr.is_null() => {
+            Err(HipError::new(ErrorKind::OutOfMemory, "the runtime returned no memory"))
+        }
+        ptr => Ok(ptr),
+    }
+}
+
+/// The release that calls `hipFree`, and then drops `source`.
+///
+/// # Safety
+///
+/// `ptr` must start an allocation that `hipFree` releases, which nothing uses once the release runs.
+pub(crate) unsafe fn free_release(
+    ptr: *mut c_void,
+    size: usize,
+    source: impl Send + Sync + 'static,
+) -> Release {
+    let address = ptr.expose_provenance();
+    Release::stalling(size, move |runtime| {
+        let _source = source;
+        // SAFETY: passed on to the caller.
+        unsafe { memory::free(runtime, address as *mut c_void) }
+    })
+}
