@@ -24,6 +24,7 @@
 //! | `nvidia` | yes | The NVIDIA platform |
 //! | `host` | yes | The CPU platform |
 //! | `vulkan` | no | The Vulkan platform |
+//! | `dlpack` | no | Trading tensors with other frameworks |
 //! | `float8`, `float4` | no | Those crates' types as elements |
 //!
 //! # A map of the source
@@ -50,6 +51,9 @@ mod allocator;
 mod completion;
 mod context;
 mod device;
+#[cfg(feature = "dlpack")]
+#[allow(unsafe_code)]
+pub mod dlpack;
 mod doctor;
 mod error;
 mod event;
@@ -57,6 +61,8 @@ mod graph;
 mod memory;
 mod module;
 mod order;
+#[allow(unsafe_code)]
+mod profile;
 pub mod raw;
 mod resource;
 #[allow(unsafe_code)]
@@ -90,6 +96,7 @@ pub use memory::{
     PinnedViewMut, PoolStats, TypedArg, ValidAsZeroBits,
 };
 pub use module::{HipFunction, HipModule, Hsaco};
+pub use profile::ProfileRange;
 #[cfg(feature = "rtc")]
 pub use rtc::{CompileOptions, Compiler, Language};
 pub use runtime::{Origin, Platform, Runtime};

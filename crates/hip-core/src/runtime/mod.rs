@@ -3,8 +3,11 @@
 pub(crate) mod choose;
 #[cfg(feature = "rtc")]
 mod comgr;
+#[cfg(feature = "dlpack")]
+pub(crate) mod dlpack;
 mod exit;
 mod hooks;
+pub(crate) mod markers;
 mod platform;
 pub(crate) mod system;
 #[cfg(feature = "rtc")]
