@@ -1,35 +1,42 @@
+//! Packs the tests, examples and benchmarks for a machine that has a GPU and no cargo.
+
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
 use crate::process::{cargo, output};
+
+const LIBRARIES: [&str; 4] = ["hip-blas", "hip-rand", "hip-fft", "hip-collectives"];
+const OTHER_PACKAGES: [&str; 4] = ["hip-suite", "hip-launch", "hip-examples", "hip-benches"];
+/// The test programs that use the device under test.
+const TESTS: [&str; 7] = ["suite", "interop", "porting", "blas", "random", "fft", "collectives"];
+const EXAMPLES: [&str; 3] = ["doctor", "histogram", "vulkan"];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// The folder to fill.
     #[arg(long, default_value = "target/bundle")]
     out: PathBuf,
+    /// Build quickly and unoptimised, and leave the benchmarks out.
+    #[arg(long)]
+    debug: bool,
 }
 
 pub(crate) fn run(options: &Options) -> Result<()> {
     let mut build = cargo();
-    build.args(["build", "--release", "--message-format=json-render-diagnostics"]);
-    build.args(["-p", "hip-suite", "-p", "hip-launch", "-p", "hip-benches", "--all-features"]);
-    build.args([
-        "--test",
-        "suite",
-        "--bins",
-        "--example",
-        "doctor",
-        "--example",
-        "histogram",
-        "--example",
-        "vulkan",
-    ]);
+    build.args(["build", "--all-features", "--message-format=json-render-diagnostics"]);
+    build.args(LIBRARIES.iter().chain(&OTHER_PACKAGES).map(|name| format!("--package={name}")));
+    build.args(TESTS.map(|name| format!("--test={name}")));
+    build.args(EXAMPLES.map(|name| format!("--example={name}")));
+    if !options.debug {
+        build.args(["--release", "--bins"]);
+    }
     let messages = output(&mut build)?;
 
-    fs::create_dir_all(&options.out)?;
+    let skips = options.out.join("expected-skips");
+    fs::create_dir_all(&skips)?;
     for line in messages.lines() {
         let message: serde_json::Value = serde_json::from_str(line)?;
         if let Some(executable) = message["executable"].as_str() {
@@ -37,11 +44,16 @@ pub(crate) fn run(options: &Options) -> Result<()> {
             strip(executable.as_ref(), &options.out.join(name))?;
         }
     }
-    fs::write(options.out.join("run.sh"), include_str!("bundle.sh"))?;
+    for list in fs::read_dir(crate::root().join("suite/expected-skips"))? {
+        let list = list?;
+        fs::copy(list.path(), skips.join(list.file_name()))?;
+    }
+    let script = include_str!("bundle.sh").replace("@TESTS@", &TESTS.join(" "));
+    fs::write(options.out.join("run.sh"), script)?;
     println!("Copy {} to the machine, and run `sh run.sh` in it.", options.out.display());
     Ok(())
 }
 
 fn strip(executable: &Path, stripped: &Path) -> Result<()> {
-    output(std::process::Command::new("strip").arg("-o").arg(stripped).arg(executable)).map(drop)
+    output(Command::new("strip").arg("-o").arg(stripped).arg(executable)).map(drop)
 }

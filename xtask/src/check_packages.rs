@@ -4,15 +4,28 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::process::{cargo, output, run as run_command};
 
 /// Each program in `suite/clients` that needs no other crate, with its dependencies.
-const CLIENTS: [(&str, &[&str]); 3] = [
+const CLIENTS: [(&str, &[&str]); 4] = [
     ("sys_alone", &["hip-sys"]),
     ("core_alone", &["hip-core"]),
     ("first_program", &["hip-core", "hip-launch"]),
+    ("libraries", &["hip-core", "hip-blas", "hip-rand", "hip-fft", "hip-collectives"]),
+];
+
+/// What only a user of a library may have to build.
+const LIBRARY_CRATES: [&str; 8] = [
+    "hip-blas",
+    "hip-rand",
+    "hip-fft",
+    "hip-collectives",
+    "rocblas-sys",
+    "hipblaslt-sys",
+    "hipfft-sys",
+    "rccl-sys",
 ];
 
 /// The name and version of each published crate.
@@ -31,7 +44,9 @@ pub(crate) fn published() -> Result<Vec<(String, String)>> {
 }
 
 pub(crate) fn run() -> Result<()> {
-    let (crates, outside) = (published()?, tempfile::tempdir()?);
+    check_core_stands_alone()?;
+    let crates = published()?;
+    let outside = tempfile::tempdir()?;
     // A new folder each time, since cargo takes a packaged version that it has seen for unchanged.
     let target = outside.path().join("target");
     let selection = crates.iter().flat_map(|(name, _)| ["--package", name]);
@@ -63,6 +78,16 @@ pub(crate) fn run() -> Result<()> {
             &outside.path().join(format!("{client}-from-git")),
             &target,
         )?;
+    }
+    Ok(())
+}
+
+fn check_core_stands_alone() -> Result<()> {
+    let mut tree = cargo();
+    tree.args(["tree", "--package=hip-core", "--package=hip-launch", "--all-features"]);
+    let tree = output(tree.args(["--edges=no-dev", "--target=all", "--prefix=none"]))?;
+    for name in tree.lines().filter_map(|line| line.split(' ').next()) {
+        ensure!(!LIBRARY_CRATES.contains(&name), "a user of hip-core alone would build {name}");
     }
     Ok(())
 }

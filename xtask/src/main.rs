@@ -1,6 +1,7 @@
 //! The project's chores. Run `cargo xtask --help`.
 
 mod bundle;
+mod candle;
 mod check_packages;
 mod check_windows;
 mod cross;
@@ -30,6 +31,8 @@ enum Task {
     TestAarch64(cross::Aarch64),
     /// Runs a Windows client against stand-in DLLs; needs micromamba, wine and gcc-mingw-w64-x86-64.
     TestWindows,
+    /// Compiles and runs candle's CUDA kernels, from their crate.
+    Candle(candle::Options),
     /// Packs the tests, examples and benchmarks for a machine that has no cargo.
     Bundle(bundle::Options),
     /// Packages the crates, and runs client programs built from the packages and from git's HEAD.
@@ -51,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         Task::Report(options) => report::run(&options),
         Task::TestAarch64(options) => cross::test_aarch64(&options),
         Task::TestWindows => cross::test_windows(),
+        Task::Candle(options) => candle::run(&options),
         Task::Bundle(options) => bundle::run(&options),
         Task::CheckPackages => check_packages::run(),
         Task::CheckWindows => check_windows::run(),

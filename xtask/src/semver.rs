@@ -23,6 +23,8 @@ pub(crate) fn run(options: &Options) -> Result<()> {
         .with_context(|| format!("cannot read {}; is the clone shallow?", options.baseline))?;
 
     let mut check = cargo();
+    // Without this, the dependencies are built anew for each crate and each side.
+    check.env("CARGO_BUILD_BUILD_DIR", crate::root().join("target/semver-build"));
     // No change of version excuses a break.
     check
         .args(["semver-checks", "--all-features", "--release-type=minor"])
