@@ -42,7 +42,7 @@ impl Handle {
     ) -> Result<(Tracked<Self>, HipSlice<u8>)> {
         let context = stream.context();
         let handle = Self::create(backend, context)?;
-        // cuFFT's planning makes calls that fail while any thread is capturing.
+        // Both vendors' planning makes calls that fail while any thread is capturing.
         let work_size = context.outside_captures("planning", || handle.make_plan(shape))?;
         let work_area = stream.alloc_zeros(work_size.next_multiple_of(WORK_AREA_UNIT))?;
         if work_size > 0 {
@@ -56,8 +56,8 @@ impl Handle {
     fn create(backend: Backend, context: &Arc<HipContext>) -> Result<Tracked<Self>> {
         let mut raw = null_mut();
         // SAFETY: the call writes one handle.
-        context
-            .outside_captures("planning", || unsafe { call!(backend, hipfftCreate(&mut raw)) })?;
+        let create = || unsafe { call!(backend, hipfftCreate(&mut raw)) };
+        context.outside_captures("planning", create)?;
         Ok(context.track(Self { backend, raw, stream: Mutex::new(None) }, |handle| {
             // SAFETY: the plan's transforms are done, and no graph holds one.
             unsafe { call!(handle.backend, hipfftDestroy(handle.raw)) }
