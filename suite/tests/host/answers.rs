@@ -1,0 +1,79 @@
+//! Where a CPU's natural result is not a GPU's.
+
+use crate::prelude::*;
+
+#[test]
+fn casts_from_floats_saturate() -> Outcome {
+    let ctx = needs!(hip);
+    let source = r#"typedef unsigned int Count;
+    template <class T, class F> __device__ T convert(F x) { return static_cast<T>(x); }
+    template <class F> __device__ void casts(int* out, F x) {
+        out[0] = (int)x;
+        out[1] = int(x * 1);
+        out[2] = convert<int>(x);
+        out[3] = (unsigned)x;
+        out[4] = (Count)(x);
+        out[5] = static_cast<unsigned int>(x);
+    }
+    extern "C" __global__ void k(int* out, const float* values) {
+        casts(out + 12 * threadIdx.x, values[threadIdx.x]);
+        casts(out + 12 * threadIdx.x + 6, (double)values[threadIdx.x]);
+    }"#;
+    let values = [3e10f32, -3e10, f32::INFINITY, -1.5, -0.5, 7.9, 3e9, 2147483648.0, f32::NAN];
+    // NVIDIA converts a double's NaN otherwise.
+    let values = &values[..values.len() - usize::from(platform() == Platform::Nvidia)];
+    let (stream, kernel) = (ctx.default_stream(), compile(&ctx, source)?.load_function("k")?);
+    let (input, mut out) =
+        (stream.clone_htod(values)?, stream.alloc_zeros::<i32>(12 * values.len())?);
+    let config = row(1, values.len() as u32);
+    unsafe { stream.launch_builder(&kernel).arg(&mut out).arg(&input).launch(config) }?;
+    for (&value, got) in values.iter().zip(stream.clone_dtoh(&out)?.chunks(12)) {
+        let expected = [[value as i32; 3], [(value as u32).cast_signed(); 3]].concat().repeat(2);
+        assert_eq!(got, expected, "{value}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_large_local_array_harms_nothing_else() -> Outcome {
+    for barrier in ["", "__syncthreads();"] {
+        let ctx = needs!(host);
+        let source = format!(
+            r#"template <int Size> __device__ __attribute__((noinline)) int use(int seed) {{
+                volatile int local[Size / 4];
+                for (int at = 0; at < 1000; ++at) local[at] = seed;
+                {barrier}
+                return local[999];
+            }}
+            extern "C" __global__ void fits(int* out) {{ out[threadIdx.x] = use<200 << 10>(threadIdx.x); }}
+            extern "C" __global__ void overflows(int* out) {{ if (threadIdx.x == 2) *out = use<400 << 10>(1); }}"#
+        );
+        let module = compile(&ctx, &source)?;
+        assert_eq!(run(&ctx, &module, "fits", row(1, 4), 4)?, [0, 1, 2, 3]);
+        let outcome = run(&ctx, &module, "overflows", row(1, 4), 4);
+        assert_fails(outcome, ErrorKind::DeviceFault, &["overflowed its stack"]);
+        ctx.abandon();
+    }
+    Ok(())
+}
+
+#[test]
+fn the_threads_at_a_kernels_edges_each_run_once() -> Outcome {
+    let ctx = needs!(hip);
+    let source = r#"extern "C" __global__ void k(int* out, int width) {
+        int x = threadIdx.x + blockIdx.x * blockDim.x;
+        out[(threadIdx.y * gridDim.x * blockDim.x) + x] +=
+            1 + 2 * (x >= width) + 4 * (x > 1) + 8 * (x + 1 < width) + 16 * (x == width - 3);
+    }"#;
+    let (stream, kernel) = (ctx.default_stream(), compile(&ctx, source)?.load_function("k")?);
+    for width in [i32::MIN + 3, -1, 0, 1, 5, 6, 7, 8, 20, 21, 22, 99, i32::MAX] {
+        let mut out = stream.alloc_zeros::<i32>(42)?;
+        let config = LaunchConfig { block_dim: (7, 2, 1), ..row(3, 7) };
+        unsafe { stream.launch_builder(&kernel).arg(&mut out).arg(&width).launch(config) }?;
+        let tests = |x| [true, x >= width, x > 1, x + 1 < width, x == width - 3];
+        let expected =
+            (0..21).map(|x| tests(x).iter().rfold(0, |bits, &it| bits * 2 + i32::from(it)));
+        assert_eq!(stream.clone_dtoh(&out)?, expected.collect::<Vec<_>>().repeat(2), "{width}");
+    }
+    Ok(())
+}
