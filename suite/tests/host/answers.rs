@@ -63,14 +63,15 @@ fn the_threads_at_a_kernels_edges_each_run_once() -> Outcome {
     let source = r#"extern "C" __global__ void k(int* out, int width) {
         int x = threadIdx.x + blockIdx.x * blockDim.x;
         out[(threadIdx.y * gridDim.x * blockDim.x) + x] +=
-            1 + 2 * (x >= width) + 4 * (x > 1) + 8 * (x + 1 < width) + 16 * (x == width - 3);
+            1 + 2 * (x >= width) + 4 * (x > 1) + 8 * (x + 1 < width) + 16 * (x == width - 3)
+            + 32 * ((char)x > 99) + 64 * (x - 2 >= 1);
     }"#;
     let (stream, kernel) = (ctx.default_stream(), compile(&ctx, source)?.load_function("k")?);
     for width in [i32::MIN + 3, -1, 0, 1, 5, 6, 7, 8, 20, 21, 22, 99, i32::MAX] {
         let mut out = stream.alloc_zeros::<i32>(42)?;
         let config = LaunchConfig { block_dim: (7, 2, 1), ..row(3, 7) };
         unsafe { stream.launch_builder(&kernel).arg(&mut out).arg(&width).launch(config) }?;
-        let tests = |x| [true, x >= width, x > 1, x + 1 < width, x == width - 3];
+        let tests = |x| [true, x >= width, x > 1, x + 1 < width, x == width - 3, false, x >= 3];
         let expected =
             (0..21).map(|x| tests(x).iter().rfold(0, |bits, &it| bits * 2 + i32::from(it)));
         assert_eq!(stream.clone_dtoh(&out)?, expected.collect::<Vec<_>>().repeat(2), "{width}");

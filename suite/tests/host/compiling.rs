@@ -105,3 +105,37 @@ fn flags_within_cxx_are_part_of_the_caches_key() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_client_of_the_c_interface_may_name_an_amd_target() -> Outcome {
+    use std::ptr::{null, null_mut};
+    let _host = needs!(host);
+    let table = hip_host::load_rtc().unwrap();
+    for (option, is_accepted) in
+        [(c"--offload-arch=gfx942", true), (c"--offload-arch=sm_90", false)]
+    {
+        let (source, mut program) = (c"__global__ void k() {}".as_ptr(), null_mut());
+        let codes = unsafe {
+            [
+                (table.hiprtcCreateProgram)(&mut program, source, null(), 0, null(), null()),
+                (table.hiprtcCompileProgram)(program, 1, [option.as_ptr()].as_ptr()),
+                (table.hiprtcDestroyProgram)(&mut program),
+            ]
+        };
+        let succeeded = codes.map(|code| code == hiprtc_sys::hiprtcResult::HIPRTC_SUCCESS);
+        assert_eq!(succeeded, [true, is_accepted, true]);
+    }
+    Ok(())
+}
+
+/// The image is version1-waves.hip, built with the headers and flags of the first release. Never edit it.
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn an_image_of_version_1_still_waits_and_shuffles() -> Outcome {
+    for is_sanitizing in [false, true] {
+        let ctx = needs!(host, |builder| builder.sanitizing(is_sanitizing));
+        let code = unsafe { Hsaco::from_bytes(include_bytes!("version1-waves.host").as_slice()) }?;
+        assert_eq!(run(&ctx, &ctx.load_module(code)?, "k", row(40, 128), 40)?, [8128; 40]);
+    }
+    Ok(())
+}

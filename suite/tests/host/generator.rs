@@ -4,6 +4,15 @@
 use fastrand::Rng;
 
 const HELPERS: usize = 3;
+/// Enough to be of interest, and few enough for a compiler that inlines everything.
+const WAVE_CALLS: std::ops::Range<usize> = 15..50;
+
+/// What each source starts with. AMD's compiler assumes that no shuffle reads from a lane that is away.
+pub(crate) const PREAMBLE: &str = "__device__ unsigned __peer(unsigned value, int bits) {
+    const bool is_there = __ballot(1) >> (threadIdx.x % warpSize ^ bits) & 1;
+    return __shfl_xor(value, bits) * is_there;
+}
+";
 
 /// Each is of the lane's number `lane` and its value `v`.
 enum Expression {
@@ -128,14 +137,28 @@ impl Generator {
 impl Program {
     pub(crate) fn new(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
-        let function = |callable| {
-            let mut generator = Generator { random: random.fork(), callable };
-            let depth = if callable == HELPERS { 3 } else { 2 };
-            let mut body = generator.block(depth, false);
-            body.push(generator.statement(0, false));
-            body
+        loop {
+            let function = |callable| {
+                let mut generator = Generator { random: random.fork(), callable };
+                let depth = if callable == HELPERS { 3 } else { 2 };
+                let mut body = generator.block(depth, false);
+                body.push(generator.statement(0, false));
+                body
+            };
+            let program = Self { seed, functions: (0..=HELPERS).map(function).collect() };
+            if WAVE_CALLS.contains(&program.wave_calls(HELPERS)) {
+                return program;
+            }
+        }
+    }
+
+    /// How many wave calls a function has once its helpers are inlined.
+    fn wave_calls(&self, function: usize) -> usize {
+        let text = self.spell_block(&self.functions[function], 0);
+        let in_helper = |index| {
+            text.matches(&format!("f{}_{index}(", self.seed)).count() * self.wave_calls(index)
         };
-        Self { seed, functions: (0..=HELPERS).map(function).collect() }
+        text.matches("__").count() + (0..function).map(in_helper).sum::<usize>()
     }
 
     pub(crate) fn kernel_name(&self) -> String {
@@ -184,7 +207,7 @@ impl Program {
                 format!("unsigned(__ballot({}) % 65521)", self.spell_condition(of))
             }
             Expression::Shuffle(value, bits) => {
-                format!("__shfl_xor({}, {bits})", self.spell(value))
+                format!("__peer({}, {bits})", self.spell(value))
             }
             Expression::Call(index, value) => {
                 format!("f{}_{index}({})", self.seed, self.spell(value))

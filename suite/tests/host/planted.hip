@@ -1,11 +1,11 @@
 // Kernels with one mistake each. planted.rs launches them, and finds each line by its comment.
 //
 // `out` is passed by `&mut` and `in` by `&`. Each is a view of 128 ints, in the middle of a larger buffer
-// that is all written. `fresh` is a whole buffer of 100 ints that was never written.
+// that is all written. `fresh` is a whole buffer of 128 ints that was never written.
 #define KERNEL(name) extern "C" __global__ void name(int* out, const int* in, int* fresh, float scale)
 #define GLOBAL (blockIdx.x * blockDim.x + threadIdx.x)
 
-KERNEL(write_past_buffer) { if (GLOBAL <= 100) fresh[GLOBAL] = 1; } // write_past_buffer
+KERNEL(write_past_buffer) { fresh[GLOBAL + 1] = 1; } // write_past_buffer
 KERNEL(write_before_buffer) { if (GLOBAL == 3) fresh[-1] = 1; } // write_before_buffer
 KERNEL(read_past_view) { out[GLOBAL] = in[GLOBAL + 1]; } // read_past_view
 KERNEL(write_before_view) { out[(int)GLOBAL - 1] = 1; } // write_before_view

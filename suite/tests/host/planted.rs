@@ -9,14 +9,14 @@ const PLANTED: &[(&str, &[&str])] = &[
     (
         "write_past_buffer",
         &[
-            "block (1, 0, 0), thread (36, 0, 0)",
+            "block (1, 0, 0), thread (63, 0, 0)",
             "past the end of argument 3 (`fresh`)",
-            "byte 400 of 400",
+            "byte 512 of 512",
         ],
     ),
     (
         "write_before_buffer",
-        &["thread (3, 0, 0)", "before the start of argument 3", "byte -4 of 400"],
+        &["thread (3, 0, 0)", "before the start of argument 3", "byte -4 of 512"],
     ),
     (
         "read_past_view",
@@ -53,7 +53,7 @@ fn launch(ctx: &Fixture, code: &Hsaco, name: &str) -> Outcome {
         (ctx.default_stream(), ctx.load_module(code.clone())?.load_function(name)?);
     let (mut outputs, inputs) = (stream.alloc_zeros::<i32>(256)?, stream.clone_htod(&[1; 256])?);
     let (mut out, input) = (outputs.slice_mut(64..192), inputs.slice(64..192));
-    let mut fresh = unsafe { stream.alloc::<i32>(100) }?;
+    let mut fresh = unsafe { stream.alloc::<i32>(128) }?;
     let mut launch = stream.launch_builder(&kernel);
     launch.arg(&mut out).arg(&input).arg(&mut fresh);
     match name {

@@ -1,6 +1,6 @@
 //! Lanes that have branched rejoin where a GPU's do.
 
-use crate::generator::Program;
+use crate::generator::{PREAMBLE, Program};
 use crate::prelude::*;
 
 /// `HIP_RS_TEST_SEEDS=100..400` tries others.
@@ -21,7 +21,7 @@ fn random_kernels_agree_with_the_model() -> Outcome {
     let programs: Vec<_> = seeds().map(Program::new).collect();
     let mut differing = Vec::new();
     for batch in programs.chunks(16) {
-        let source: String = batch.iter().map(Program::source).collect();
+        let source = batch.iter().fold(PREAMBLE.to_owned(), |all, program| all + &program.source());
         let code = compile(&devices[0], &source)?.hsaco().clone();
         for ctx in &devices {
             let (module, wave_size) = (ctx.load_module(code.clone())?, ctx.properties().warpSize);
@@ -138,6 +138,12 @@ fn one_wave_can_poll_for_another() -> Outcome {
         if (threadIdx.x == 64) { value = 7; __threadfence_block(); is_ready = 1; }
         if (threadIdx.x == 0) { while (!is_ready); *out = value; }
     }"#;
-    assert_eq!(run(&ctx, &compile(&ctx, source)?, "k", row(1, 128), 1)?, [7]);
+    let with_atomics = source
+        .replace("volatile ", "")
+        .replace("is_ready = 1", "atomicExch(&is_ready, 1)")
+        .replace("!is_ready", "!atomicAdd(&is_ready, 0)");
+    for source in [source, &with_atomics] {
+        assert_eq!(run(&ctx, &compile(&ctx, source)?, "k", row(1, 128), 1)?, [7]);
+    }
     Ok(())
 }

@@ -51,11 +51,17 @@ macro_rules! maps {
 
 #[test]
 fn saxpy() -> Outcome {
-    maps!("saxpy", |stream| row(4, 256), [3f32, (CELLS as i32)], |x| reference::saxpy(
-        &[0.0; CELLS],
-        x,
-        3.0
-    ))
+    on_each_device("saxpy", |stream, kernel| {
+        let (x, y) = (numbers(CELLS, 1), numbers(CELLS, 2));
+        let (on_x, mut on_y) = (stream.clone_htod(&x)?, stream.clone_htod(&y)?);
+        let mut launch = stream.launch_builder(kernel);
+        unsafe {
+            launch.arg(&mut on_y).arg(&on_x).arg(&3f32).arg(&(CELLS as i32)).launch(row(4, 256))
+        }?;
+        drop(launch);
+        assert_close(on_y, &reference::saxpy(&y, &x, 3.0));
+        Ok(())
+    })
 }
 
 #[test]

@@ -1,9 +1,11 @@
-//! The host platform's speed, against rayon, bare fiber switches and PoCL, in one run.
+//! The host platform's speed, against rayon, bare fiber switches and PoCL, in one run. With the
+//! argument `sanitizer`, what that costs instead.
 
 // Every launch here is of a known kernel, over buffers that are sized beside it.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 mod pocl;
+mod sanitizer;
 
 use std::hint::black_box;
 use std::sync::Arc;
@@ -216,6 +218,9 @@ fn against_pocl(ctx: &Arc<HipContext>) -> Result<()> {
 }
 
 fn main() -> Result<()> {
+    if std::env::args().any(|argument| argument == "sanitizer") {
+        return sanitizer::report();
+    }
     let ctx = HipContext::on_platform(Platform::Host, 0)?;
     let with_cores = |cores| {
         HipContext::on_platform(

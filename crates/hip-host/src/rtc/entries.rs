@@ -39,8 +39,8 @@ pub(super) fn write(
         } else {
             let plain = format!("{entry}::inlined_run<hip_rs::Anywhere>");
             let fast = match text.and_then(|text| text.inside) {
-                Some(Inside { param, low, plus, minus }) => {
-                    format!("{entry}::run_by_parts<hip_rs::Inside<{param}, {low}, {plus}, {minus}>>")
+                Some(Inside { param, low, margin }) => {
+                    format!("{entry}::run_by_parts<hip_rs::Inside<{param}, {low}, {margin}>>")
                 }
                 None => plain.clone(),
             };

@@ -18,8 +18,8 @@ use crate::device::MAX_THREADS;
 const ANNOTATED_ALIGNMENT: u64 = 4096;
 
 /// The kernel's built-in variables, which are thread-local but not shared memory.
-const BUILT_INS: [&str; 8] =
-    ["threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "hip_rs::running", "hip_rs_shared_anchor", "__tls_guard"];
+const BUILT_INS: [&str; 9] =
+    ["threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize", "hip_rs::running", "hip_rs::inside", "hip_rs_shared_anchor", "__tls_guard"];
 
 pub(super) struct Object<'a>(ElfFile64<'a, LittleEndian>);
 

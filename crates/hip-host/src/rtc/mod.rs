@@ -12,7 +12,7 @@ mod listing;
 mod passes;
 
 pub use command::compiler_identity;
-pub(crate) use edit::BUILT_IN_FOLDER;
+pub(crate) use edit::is_users_file;
 use edit::Edited;
 pub(crate) use entries::{DYNAMIC_SHARED, SHARED_MARGIN};
 use hip_code_object::host::{HostImage, VERSION};

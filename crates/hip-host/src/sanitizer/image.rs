@@ -7,7 +7,7 @@ use std::ops::Range;
 use gimli::{Dwarf, EndianSlice, LittleEndian};
 use object::{Object, ObjectSection, ObjectSegment, ObjectSymbol, SymbolKind};
 
-use crate::rtc::{self, BUILT_IN_FOLDER, DYNAMIC_SHARED, SHARED_MARGIN};
+use crate::rtc::{self, DYNAMIC_SHARED, SHARED_MARGIN};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -131,7 +131,7 @@ impl SanitizedImage {
                         let folder = entry.directory(header).filter(|_| entry.directory_index() > 0);
                         let folder = folder.and_then(text).map(|folder| format!("{folder}/"));
                         let path = folder.unwrap_or_default() + &text(entry.path_name())?;
-                        is_users(&path).then(|| {
+                        rtc::is_users_file(&path).then(|| {
                             self.places.push(format!("{path}:{line}"));
                             self.places.len() as u32 - 1
                         })
@@ -173,8 +173,4 @@ impl SanitizedImage {
         let (name, bytes) = self.symbols.iter().find(|(_, bytes)| bytes.contains(&offset))?;
         Some((rtc::bare_name(name), self.addresses.start + bytes.start))
     }
-}
-
-fn is_users(path: &str) -> bool {
-    ![BUILT_IN_FOLDER, "/include/c++/", "/usr/include/"].iter().any(|part| path.contains(part))
 }

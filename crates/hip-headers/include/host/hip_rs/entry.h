@@ -60,6 +60,7 @@ inline void enter(Fiber* self) {
     blockDim = block.block_dim;
     blockIdx = block.index;
     warpSize = block.wave_size;
+    inside.is_set = false;
 }
 
 // A row of blocks of a kernel that never waits.
@@ -111,37 +112,27 @@ template <class First, class... A> struct Limit<0, First, A...> {
 
 // Any thread.
 struct Anywhere {
-    static bool starts(int) { return true; }
-    template <class... A> static bool holds(int, const A&...) { return true; }
+    template <class... A> static void note(int, const A&...) { inside.is_set = false; }
 };
 
-// The threads whose global x has `x > Low` and `x + Plus < limit - Minus`, where the limit is the
-// `N`th argument. A loop that is known to run only those has no tests of the edges left in it.
-template <unsigned N, int Low, int Plus, int Minus> struct Inside {
+// The threads whose global x has `Low < x < limit - Margin`, where the limit is the `N`th argument.
+template <unsigned N, int Low, int Margin> struct Inside {
     static constexpr long long first = Low + 1;
     template <class... A> static long long end(const A&... arguments) {
         const long long limit = Limit<N, A...>::of(arguments...);
-        return limit > 0 ? limit - Plus - Minus : 0;
+        return limit > 0 ? limit - Margin : 0;
     }
 
-    static bool starts(int x) { return x > Low; }
-    template <class... A> static bool holds(int x, const A&... arguments) {
-        const auto limit = Limit<N, A...>::of(arguments...);
-#ifdef __clang__
-        __builtin_assume(x > Low);
-        __builtin_assume(x < limit);
-        __builtin_assume(x + Plus < limit - Minus);
-        return true;
-#else
-        // Always true. g++ cannot vectorise past an assumption, but splits the loop at a test.
-        return x + Plus < limit - Minus;
-#endif
+    template <class... A> static void note(int x, const A&... arguments) {
+        inside.is_set = true;
+        inside.x = x;
+        inside.limit = Limit<N, A...>::of(arguments...);
     }
 };
 
-// Runs the threads of a row whose global x is in `first..end` with `inside`, and the rest with `edge`.
+// Runs the threads of a row whose global x is in `first..end` with `middle`, and the rest with `edge`.
 inline void run_in_parts(const Block& row, long long first, long long end,
-                         void (*inside)(const Block&), void (*edge)(const Block&)) {
+                         void (*middle)(const Block&), void (*edge)(const Block&)) {
     const long long width = row.block_dim.x;
     Block part = row;
     for (; part.index.x < row.end_x; ++part.index.x) {
@@ -155,7 +146,7 @@ inline void run_in_parts(const Block& row, long long first, long long end,
         for (unsigned at = 0; at < 3; ++at) {
             part.first_thread.x = cuts[at];
             part.end_thread.x = cuts[at + 1];
-            if (cuts[at] < cuts[at + 1]) (at == 1 ? inside : edge)(part);
+            if (cuts[at] < cuts[at + 1]) (at == 1 ? middle : edge)(part);
         }
     }
 }
@@ -201,15 +192,15 @@ struct Entry<void (*)(A...), Kernel, Indices<I...>> {
         unsigned block_x = block.index.x, y = first.y, z = first.z;
         for (;;) {
             const unsigned base = block_x * size.x;
-            const int last = base + end.x - 1;
-            if (Where::starts(base + first.x))
-                for (int global = base + first.x;; ++global) {
-                    blockDim = uint3(size.x, size.y, size.z);
-                    blockIdx = uint3(block_x, block_y, block_z);
-                    threadIdx = uint3(global - base, y, z);
-                    if (Where::holds(global, arguments...)) Kernel(arguments...);
-                    if (global >= last) break;
-                }
+            const int last = base + end.x;
+            int global = base + first.x;
+            do {
+                blockDim = uint3(size.x, size.y, size.z);
+                blockIdx = uint3(block_x, block_y, block_z);
+                threadIdx = uint3(global - base, y, z);
+                Where::note(global, arguments...);
+                Kernel(arguments...);
+            } while (++global < last);
             if (++y < end.y) continue;
             y = first.y;
             if (++z < end.z) continue;

@@ -50,6 +50,21 @@ template <class T> inline T read_in_step(unsigned site, T value, HIP_RS_LINE) {
     return value;
 }
 
+// Set while a thread runs that is clear of all its kernel's edges. Once the kernel is inlined in that
+// loop, the optimiser sees through the two functions below, and the tests of the edges are gone.
+static __thread struct {
+    bool is_set;
+    int x;
+    long long limit;
+} inside;
+
+template <class X> HIP_RS_INLINE bool is_inside(X x) {
+    return X(0.5) == 0 && inside.is_set && x == X(inside.x) && sizeof(X) >= sizeof(int);
+}
+template <class X, class L> HIP_RS_INLINE bool is_inside(X x, L limit) {
+    return is_inside(x) && L(0.5) == 0 && (long long)limit == inside.limit;
+}
+
 // Converts to a 32-bit integer as a GPU does: NaN gives 0, and what is out of range the nearest limit.
 template <class I> struct Saturated {
     I value;

@@ -1,31 +1,36 @@
 //! Finds the edges that a kernel such as a stencil tests its global x against.
 //!
 //! A compiler can split a loop at one such test and vectorise the rest, but not at several. A kernel
-//! that has several gets a second loop, for the threads that are clear of them all. That loop runs the
-//! kernel's own code, tests included, so a wrong guess here costs time and never changes a result.
+//! that has several gets a second loop, for the threads that are clear of them all, and `x >= width`
+//! becomes `(is_inside(x, width) ? false : x >= width)`. `is_inside` compares both values with those
+//! that the loop vouches for, so a wrong guess here costs time and never changes a result.
 
 use super::functions::{Function, param_names};
-use super::tokens::Tokens;
+use super::tokens::{Insertions, Tokens};
 
 const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
-/// The tokens around a whole comparison.
-const AROUND: [&str; 8] = ["(", ")", "&&", "||", "?", ":", "=", ";"];
+/// The tokens that can be just before a whole comparison, and just after one.
+const BEFORE: [&str; 6] = ["(", "&&", "||", "?", ":", "="];
+const AFTER: [&str; 6] = [")", "&&", "||", "?", ":", ";"];
 
-/// The threads with `x > low` and `x + plus < limit - minus`.
+/// The threads with `low < x < limit - margin`.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(in crate::rtc) struct Inside {
     /// Which parameter is the limit.
     pub(in crate::rtc) param: usize,
-    pub(in crate::rtc) low: u8,
-    pub(in crate::rtc) plus: u8,
-    pub(in crate::rtc) minus: u8,
+    pub(in crate::rtc) low: u32,
+    pub(in crate::rtc) margin: u32,
 }
 
-pub(super) fn find(tokens: &Tokens<'_>, kernel: &Function<'_>) -> Option<Inside> {
+pub(super) fn mark(
+    tokens: &Tokens<'_>,
+    kernel: &Function<'_>,
+    insertions: &mut Insertions,
+) -> Option<Inside> {
     let body = tokens.inside(kernel.body);
     let x = body.clone().find(|&at| is_global_x(tokens, at)).map(|at| tokens.text(at))?;
     let params = param_names(tokens, kernel);
-    let number = |at| tokens.text(at).parse::<u8>().ok();
+    let number = |at| tokens.text(at).parse::<u8>().ok().map(u32::from);
     // A token, the small number that `sign` may join to it, and the index after both.
     let with_offset = |at: usize, sign| match number(at + 2) {
         Some(offset) if tokens.text(at + 1) == sign => (offset, at + 3),
@@ -34,28 +39,43 @@ pub(super) fn find(tokens: &Tokens<'_>, kernel: &Function<'_>) -> Option<Inside>
 
     let mut inside = Inside::default();
     let mut limit = None;
-    let mut tests = 0;
-    for at in body.filter(|&at| tokens.text(at) == x && AROUND.contains(&tokens.previous(at))) {
+    let mut tests = Vec::new();
+    for at in body.filter(|&at| tokens.text(at) == x && BEFORE.contains(&tokens.previous(at))) {
         let (plus, after_plus) = with_offset(at, "+");
         let (less, after_less) = with_offset(at, "-");
         let comparison = after_plus.max(after_less);
         let other = comparison + 1;
         let (minus, end) = with_offset(other, "-");
-        if !COMPARISONS.contains(&tokens.text(comparison)) || !AROUND.contains(&tokens.text(end)) {
+        if !COMPARISONS.contains(&tokens.text(comparison)) || !AFTER.contains(&tokens.text(end)) {
             continue;
         }
-        if let Some(low) = number(other) {
-            inside.low = inside.low.max(low.saturating_add(less));
-            tests += 1;
+        inside.low = inside.low.max(less);
+        let (arguments, true_of) = if let Some(low) = number(other).filter(|_| minus == 0) {
+            inside.low = inside.low.max(low + less);
+            (x.to_owned(), [">", ">=", "!="])
         } else if let Some(param) = params.iter().position(|name| *name == tokens.text(other))
+            && is_integer(tokens, kernel, param)
             && *limit.get_or_insert(param) == param
         {
-            inside.plus = inside.plus.max(plus);
-            inside.minus = inside.minus.max(minus);
-            tests += 1;
-        }
+            inside.margin = inside.margin.max(plus + minus);
+            (format!("{x}, {}", params[param]), ["<", "<=", "!="])
+        } else {
+            continue;
+        };
+        let answer = true_of.contains(&tokens.text(comparison));
+        tests.push((at..end, format!("(::hip_rs::is_inside({arguments}) ? {answer} :")));
     }
-    limit.filter(|_| tests > 1).map(|param| Inside { param, ..inside })
+    let param = limit.filter(|_| tests.len() > 1)?;
+    for (test, shortcut) in tests {
+        insertions.before(test.start, shortcut);
+        insertions.before(test.end, ")");
+    }
+    Some(Inside { param, ..inside })
+}
+
+fn is_integer(tokens: &Tokens<'_>, kernel: &Function<'_>, param: usize) -> bool {
+    let words = ["int", "unsigned", "long", "size_t", "uint", "int32_t", "uint32_t", "int64_t", "uint64_t"];
+    kernel.params.is_some_and(|open| tokens.has(tokens.split_list(open)[param].clone(), &words))
 }
 
 /// Whether this is the `x` of `x = blockIdx.x * blockDim.x + threadIdx.x`, in any order.

@@ -15,7 +15,8 @@ use std::collections::HashMap;
 
 pub(super) use edges::Inside;
 use functions::{Called, KERNEL_MARK};
-pub(crate) use tokens::BUILT_IN_FOLDER;
+pub(super) use tokens::BUILT_IN_FOLDER;
+pub(crate) use tokens::is_users_file;
 use tokens::{Insertions, Tokens};
 
 /// What a kernel's text says of it.
@@ -53,7 +54,7 @@ pub(super) fn edit(preprocessed: &[u8]) -> Edited {
         let names = functions::param_names(&tokens, kernel);
         let text = KernelText {
             param_names: names.into_iter().map(str::to_owned).collect(),
-            inside: edges::find(&tokens, kernel),
+            inside: edges::mark(&tokens, kernel, &mut insertions),
         };
         kernels.entry(name.to_owned()).and_modify(|it| *it = KernelText::default()).or_insert(text);
     }

@@ -18,7 +18,8 @@
 //! the types. Compiled code would not do in place of the source: optimisers copy and reorder calls.
 //!
 //! Older kernels pass values between lanes through `volatile` memory, and rely on running in step. The
-//! wave therefore also meets around each statement that uses such memory.
+//! wave therefore also meets around each statement that uses such memory. That gives other waves
+//! their turns too, so one can poll for another, as it can with `while (atomic…)`.
 
 use std::ops::Range;
 

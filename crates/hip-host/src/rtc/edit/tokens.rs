@@ -80,13 +80,17 @@ fn token_length(rest: &[u8]) -> usize {
     }
 }
 
-/// Whether the code after a line marker, such as `# 1 "file" 1 3`, is the user's. The flag 3 means a
-/// system header.
+/// Whether a file is neither one of our headers nor the system's.
+pub(crate) fn is_users_file(path: &str) -> bool {
+    let others = [BUILT_IN_FOLDER, "/include/c++/", "/usr/include/", "/lib/gcc/", "/lib/clang/"];
+    !others.iter().any(|part| path.contains(part))
+}
+
+/// Whether the code after a line marker, such as `# 1 "file" 2`, is the user's.
 fn marks_users_code(directive: &[u8]) -> Option<bool> {
     let line = String::from_utf8_lossy(directive);
-    let (number, rest) = line.strip_prefix("# ")?.split_once(" \"")?;
-    let (file, flags) = rest.rsplit_once('"').filter(|_| number.parse::<u32>().is_ok())?;
-    Some(!file.starts_with(BUILT_IN_FOLDER) && !flags.contains('3'))
+    let (number, file) = line.strip_prefix("# ")?.split_once(" \"")?;
+    number.parse::<u32>().is_ok().then(|| is_users_file(file))
 }
 
 impl<'a> Tokens<'a> {

@@ -77,15 +77,26 @@ impl<'a, 't> WaveUses<'a, 't> {
         matches!(self.tokens.text(at + 1), "(" | "<") && self.names.contains(self.tokens.text(at))
     }
 
-    /// Whether some code of the user's may access memory as `volatile`.
+    /// Whether some code of the user's may access memory as `volatile`, or polls with an atomic.
     pub(super) fn has_volatile(&self, mut range: Range<usize>) -> bool {
         let tokens = self.tokens;
         let is_volatile = |at: usize| match tokens.text(at) {
             "volatile" => declarator(tokens, at).is_some_and(|it| it.is_indirect),
+            name if is_atomic(name) => is_in_loop_condition(tokens, at),
             name => self.volatiles.iter().any(|(it, scope)| *it == name && scope.contains(&at)),
         };
         tokens.is_users(range.start) && range.any(is_volatile)
     }
+}
+
+fn is_atomic(name: &str) -> bool {
+    name.trim_start_matches("__hip_").trim_start_matches("__").starts_with("atomic")
+}
+
+/// Whether a token starts the condition of a `while`, but for any `!` and `(`.
+fn is_in_loop_condition(tokens: &Tokens<'_>, at: usize) -> bool {
+    let before = (0..at).rfind(|&at| !["(", "!"].contains(&tokens.text(at)));
+    before.is_some_and(|at| tokens.text(at) == "while")
 }
 
 /// What follows the word `volatile` in a declaration or a cast.
