@@ -122,6 +122,11 @@ struct Bfloat16 : ThroughFloat<Bfloat16> {
 }
 #endif
 
+// A type's `Kind` is the return type of its overload of these. A trait would not do: a vendor's header
+// can make the compiler ask before the overload is declared, and a class would keep that answer.
+void __hip_rs_one(const volatile void*);
+void __hip_rs_pair(const volatile void*);
+
 namespace hip_rs {
 
 // A format with its two types. `HIP_RS_NARROW_KIND` ties the types to it.
@@ -138,30 +143,22 @@ template <class F, class OneType, class PairType> struct Kind {
     template <class T> static One nearest(T x) { return one(F::from_number(x)); }
 };
 
-template <class T, class = void> struct one_kind { typedef void type; };
-template <class T> struct one_kind<T, decltype(void(__hip_rs_one((T*)nullptr)))> {
-    typedef decltype(__hip_rs_one((T*)nullptr)) type;
-};
-template <class T, class = void> struct pair_kind { typedef void type; };
-template <class T> struct pair_kind<T, decltype(void(__hip_rs_pair((T*)nullptr)))> {
-    typedef decltype(__hip_rs_pair((T*)nullptr)) type;
-};
-
 template <class A, class B> struct first_kind { typedef A type; };
 template <class B> struct first_kind<void, B> { typedef B type; };
 template <class A, class B> using FirstKind = typename first_kind<A, B>::type;
 
 // The `Kind` of the first of these types that is a 16-bit float, or a pair of them. Otherwise `void`.
 template <class A, class B = void, class C = void>
-using OneKind = FirstKind<typename one_kind<A>::type, FirstKind<typename one_kind<B>::type, typename one_kind<C>::type>>;
+using OneKind = FirstKind<decltype(__hip_rs_one((A*)nullptr)),
+                          FirstKind<decltype(__hip_rs_one((B*)nullptr)), decltype(__hip_rs_one((C*)nullptr))>>;
 template <class A, class B = void, class C = void>
-using PairKind = FirstKind<typename pair_kind<A>::type, FirstKind<typename pair_kind<B>::type, typename pair_kind<C>::type>>;
+using PairKind = FirstKind<decltype(__hip_rs_pair((A*)nullptr)),
+                           FirstKind<decltype(__hip_rs_pair((B*)nullptr)), decltype(__hip_rs_pair((C*)nullptr))>>;
 // Valid only for one of those types.
 template <class T> using if_narrow = typename FirstKind<OneKind<T>, PairKind<T>>::Format;
 
 }
 
-// Only the return types matter. Lookup by argument finds these wherever they are declared.
 #define HIP_RS_NARROW_KIND(Format, One, Pair)                          \
     hip_rs::Kind<hip_rs::Format, One, Pair> __hip_rs_one(const One*);  \
     hip_rs::Kind<hip_rs::Format, One, Pair> __hip_rs_pair(const Pair*);
