@@ -101,7 +101,7 @@ PART(simd) {
     CHECK(__dp4a(make_char4(one, 2, 3, 4), make_char4(-1, 1, 1, 1), 0) == 8 && __fns(0x1010, 0, 2 * one) == 12);
 }
 
-__device__ __half2 table;
+__device__ __half table[2];
 __managed__ int managed = 5;
 
 PART(memory) {
@@ -121,7 +121,7 @@ PART(memory) {
     __nanosleep(10);
     __syncthreads();
     CHECK(words[0] == 0x58000000 && words[1] == 0x00074300 && words[2] == 0x5c005800 && words[3] == 0x43804300);
-    CHECK(best == 127 && count == 128 && __half2float(__ldg(&table.x + one)) + __half2float(__ldcs(&table.x)) == 0 && __ldcg(&managed) == 5);
+    CHECK(best == 127 && count == 128 && __half2float(__ldg(&table[one])) + __half2float(__ldcs(table)) == 0 && __ldcg(&managed) == 5);
 }
 
 PART(narrow_floats) {

@@ -129,7 +129,9 @@ PART(groups) {
 PART(clocks) {
     const long long before = clock64();
     __syncthreads();
-    CHECK(clock64() >= before);
+    // From gfx10.3 on, the counter has 20 bits and wraps.
+    const long long after = clock64();
+    CHECK(after >= before || before < 1 << 20);
 }
 
 PART(vectors) {
@@ -167,7 +169,7 @@ PART(narrow_floats) {
     CHECK(__hip_cvt_float_to_fp8(300.0f * one, __HIP_NOSAT, __HIP_E4M3_FNUZ) == 0x80);
 }
 
-__device__ __half2 table;
+__device__ __half table[2];
 __managed__ int managed = 5;
 
 PART(narrow_memory) {
@@ -183,7 +185,7 @@ PART(narrow_memory) {
     atomicAdd((__hip_bfloat162*)&words[3], __floats2bfloat162_rn(one, 2));
     __syncthreads();
     CHECK(words[0] == 0x58000000 && words[1] == 0x00074300 && words[2] == 0x5c005800 && words[3] == 0x43804300);
-    CHECK(__half2float(__ldg(&table.x + one)) == 0 && managed == 5);
+    CHECK(__half2float(__ldg(&table[one])) == 0 && managed == 5);
 }
 
 struct Padded { char first; int second; };

@@ -11,8 +11,14 @@ typedef unsigned int uint32_t;
 typedef unsigned long long uint64_t;
 typedef long long intmax_t;
 typedef unsigned long long uintmax_t;
+// NVIDIA's `cuda/std` declares these again, as `long long`.
+#if defined(HIP_RS_NVIDIA) && (defined(__HIP_RS_CUDA__) || defined(__HIP_RS_TOOLKIT_HALVES__))
+typedef int64_t intptr_t;
+typedef uint64_t uintptr_t;
+#else
 typedef ptrdiff_t intptr_t;
 typedef size_t uintptr_t;
+#endif
 
 typedef int8_t int_least8_t, int_fast8_t;
 typedef int16_t int_least16_t, int_fast16_t;

@@ -50,8 +50,11 @@ HIP_RS_SHUFFLE(__shfl_xor)
 #define __any_sync(mask, ...) __any_sync((unsigned)(mask), __VA_ARGS__)
 #define __all_sync(mask, ...) __all_sync((unsigned)(mask), __VA_ARGS__)
 #define __ballot(...) __ballot_sync(__activemask(), __VA_ARGS__)
-#define __any(...) __any_sync(__activemask(), __VA_ARGS__)
-#define __all(...) __all_sync(__activemask(), __VA_ARGS__)
+// These two macros take no arguments, as `cuda/std` has classes of the same names.
+inline int hip_rs__any(int yes) { return __any_sync(__activemask(), yes); }
+inline int hip_rs__all(int yes) { return __all_sync(__activemask(), yes); }
+#define __any hip_rs__any
+#define __all hip_rs__all
 #define __match_any(...) __match_any_sync(__activemask(), __VA_ARGS__)
 #define __match_all(...) __match_all_sync(__activemask(), __VA_ARGS__)
 

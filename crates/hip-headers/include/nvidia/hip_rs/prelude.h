@@ -7,6 +7,11 @@
 #define HIP_RS_BEGIN_DEVICE_CODE
 #define HIP_RS_END_DEVICE_CODE
 
+// The toolkit's `cuda/std` defines the C library's macros again, in other words.
+#ifdef __HIP_RS_TOOLKIT_HALVES__
+#pragma nv_diag_suppress 47
+#endif
+
 #ifndef INFINITY
 #define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #endif
