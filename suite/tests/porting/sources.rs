@@ -73,6 +73,14 @@ fn a_sources_own_definitions_win() -> Outcome {
 }
 
 #[test]
+fn cuda_source_has_the_parts_of_std_that_nvcc_includes() -> Outcome {
+    let ctx = needs!(hip);
+    let source = kernel("", "*out = std::min(9, 2 + std::is_same_v<int, decltype(+*out)>);");
+    assert_eq!(results(&ctx.compile_with(source, &cuda())?, 1)?, [3]);
+    Ok(())
+}
+
+#[test]
 fn constants_in_launch_bounds_and_dynamic_arrays_in_templates_work() -> Outcome {
     let ctx = needs!(hip);
     let source = r#"constexpr int THREADS = 128;

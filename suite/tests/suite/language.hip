@@ -54,6 +54,9 @@ PART(maths) {
     NEAR(rsqrtf(x), 1.414214); NEAR(sqrt(y), 0.707107); NEAR(__powf(x, 3), 0.125); NEAR(erff(x), 0.520500);
     NEAR(__fdividef(x, 4), 0.125); NEAR(fmaf(x, 4, 1), 3); NEAR(__saturatef(3 * x), 1); NEAR(__frcp_rn(x), 2);
     NEAR(std::sqrt(x) + std::exp(y) + std::abs(-x) + (std::uint8_t)(std::size_t)one, 3.855828);
+    const float sides[] = {3, 8 * x};
+    NEAR(cyl_bessel_i0f(2 * x), 1.266066); NEAR(cyl_bessel_i1(-2 * y), -0.565159); NEAR(normf(2, sides), 5);
+    CHECK(__isnanf(sqrtf(-x)) && !__isinf(y) && __signbitf(-x));
     float sine, cosine;
     sincosf(x, &sine, &cosine);
     NEAR(sine * sine + cosine * cosine, 1);

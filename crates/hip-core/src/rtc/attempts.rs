@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `#define N 42`, then a header with a parameter `N` | Include the headers before any macro |
 //! | `typedef long int64_t`, where ours is `long long` | Rename the source's own with a macro |
+//! | CUDA source that uses `std::is_same` and includes nothing | Include what nvcc would |
 //! | HIP source that includes NVIDIA's `cuda_fp16.h` | Take the 16-bit floats from there |
 //! | Needs our header, not the one on the include path | Replace none |
 //! | Anything else, on its language's own vendor | Leave all our headers out |
@@ -30,6 +31,10 @@ use crate::error::{HipError, Result};
 
 /// Starts the new name of something that the source defines for itself.
 const RENAMED: &str = "__hip_rs_own_";
+
+/// Under nvcc, `cuda_runtime.h` brings these in. NVRTC has none, and sources for it define their own.
+const NVCC_INCLUDES: &str =
+    "#include <algorithm>\n#include <limits>\n#include <type_traits>\n#include <utility>\n";
 
 /// How clang, GCC and NVRTC say that a name is declared twice.
 const CONFLICTS: [&str; 8] = [
@@ -94,7 +99,7 @@ impl Attempts<'_> {
     }
 
     fn with_our_headers(&mut self, start: &Additions) -> Result<Option<Output>> {
-        let early = self.survey.early_includes();
+        let mut early = self.survey.early_includes();
         let macros = self.survey.macros(self.job);
         let can_meet = !macros.is_empty() && !self.survey.library_includes.is_empty();
         let early_headers = if can_meet && self.built_in_headers_use(&macros) {
@@ -106,6 +111,14 @@ impl Attempts<'_> {
         };
         for early_header in early_headers {
             if let Some(output) = self.attempt(start, early_header)? {
+                return Ok(Some(output));
+            }
+        }
+
+        let lacks_std = |log: &String| identifiers(log).any(|word| word == "std");
+        if self.job.is_cuda && self.clearest_log.as_ref().is_some_and(lacks_std) {
+            early += NVCC_INCLUDES;
+            if let Some(output) = self.attempt(start, &early)? {
                 return Ok(Some(output));
             }
         }

@@ -3,9 +3,6 @@
 #define HIP_RS_BF16_H
 
 #include <hip_rs/half.h>
-#ifdef __HIP_RS_TOOLKIT_HALVES__
-#include <cuda_bf16.h>
-#endif
 
 HIP_RS_BEGIN_DEVICE_CODE
 

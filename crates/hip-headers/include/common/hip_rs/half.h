@@ -1,7 +1,9 @@
 // `__half`: hiprtc's own, the CUDA toolkit's where that is in use, and otherwise ours.
 #pragma once
 
+// Both come now, before macros steer the shuffles that they declare.
 #ifdef __HIP_RS_TOOLKIT_HALVES__
+#include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #endif
 

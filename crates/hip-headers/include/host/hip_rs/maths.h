@@ -138,6 +138,13 @@ inline double inverse_erf(double y) {
     return x;
 }
 
+// Of order 0 or 1. The series' terms all have one sign, so nothing cancels.
+template <class = void> inline double modified_bessel(int order, double x) {
+    double term = order ? x / 2 : 1, sum = term;
+    for (int k = 1; fabs(term) > fabs(sum) * 1e-17; ++k) sum += term *= x * x / (4.0 * k * (k + order));
+    return sum;
+}
+
 // Keeps a result from being fused into the next operation.
 template <class T> inline T rounded(T x) {
     volatile T kept = x;
@@ -180,6 +187,23 @@ inline double rnorm4d(double x, double y, double z, double w) { return 1 / norm4
 inline float rnorm4df(float x, float y, float z, float w) { return rnorm4d(x, y, z, w); }
 inline void sincospi(double x, double* s, double* c) { *s = sinpi(x), *c = cospi(x); }
 inline void sincospif(float x, float* s, float* c) { *s = sinpif(x), *c = cospif(x); }
+HIP_RS_FALLBACK float normf(int count, const float* all) {
+    double length = 0;
+    for (int i = 0; i < count; ++i) length = hypot(length, (double)all[i]);
+    return length;
+}
+HIP_RS_FALLBACK float rnormf(int count, const float* all) { return 1 / normf(count, all); }
+HIP_RS_FALLBACK double cyl_bessel_i0(double x) { return hip_rs::modified_bessel(0, x); }
+HIP_RS_FALLBACK double cyl_bessel_i1(double x) { return hip_rs::modified_bessel(1, x); }
+HIP_RS_FALLBACK float cyl_bessel_i0f(float x) { return cyl_bessel_i0(x); }
+HIP_RS_FALLBACK float cyl_bessel_i1f(float x) { return cyl_bessel_i1(x); }
+
+#define HIP_RS_CLASS_TEST(name, test)                            \
+    HIP_RS_FALLBACK int name(double x) { return test(x); }       \
+    HIP_RS_FALLBACK int name##f(float x) { return test(x); }
+HIP_RS_CLASS_TEST(__isnan, isnan) HIP_RS_CLASS_TEST(__isinf, isinf)
+HIP_RS_CLASS_TEST(__finite, isfinite) HIP_RS_CLASS_TEST(__signbit, signbit)
+
 inline float fdividef(float x, float y) { return x / y; }
 
 // The fast intrinsics are as exact as the functions that they stand for.
