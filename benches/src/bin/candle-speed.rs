@@ -9,13 +9,20 @@ use std::sync::Arc;
 use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
-use hip_core::{CompileOptions, HipContext, HipFunction, HipModule, HipSlice, HipStream, Hsaco};
+use hip_core::{CompileOptions, HipContext, HipEvent, HipFunction, HipModule, HipSlice, HipStream, Hsaco};
 use hip_launch::prelude::*;
 
-/// The files whose kernels go element by element, and so share a few signatures.
-const FILES: [&str; 4] = ["affine", "binary", "cast", "unary"];
-const LEN: usize = 1 << 24;
-const ROUNDS: usize = 15;
+/// Each file, with how the names of the kernels to time start.
+const FILES: [(&str, &[&str]); 5] = [
+    ("affine", &[""]),
+    ("binary", &[""]),
+    ("cast", &[""]),
+    ("reduce", &["softmax_", "rmsnorm_", "layernorm_"]),
+    ("unary", &[""]),
+];
+const LEN: usize = 1 << 26;
+const COLUMNS: i32 = 4096;
+const ROUNDS: usize = 9;
 
 /// Ours and nvcc's.
 fn build(ctx: &Arc<HipContext>, source: &Path) -> Result<[Arc<HipModule>; 2]> {
@@ -30,11 +37,13 @@ fn build(ctx: &Arc<HipContext>, source: &Path) -> Result<[Arc<HipModule>; 2]> {
         "-arch",
         &ctx.gfx_target(),
     ]);
-    ensure!(nvcc.arg(source).arg("-o").arg(&cubin).status()?.success(), "nvcc failed");
+    let mut nvcc = nvcc.arg(source).arg("-o").arg(&cubin).spawn().context("running nvcc")?;
+    let ours = ctx.compile_file(source, &CompileOptions::new());
+    ensure!(nvcc.wait()?.success(), "nvcc failed");
     // SAFETY: nvcc has just written the file.
     let theirs = ctx.load_module(unsafe { Hsaco::from_file(&cubin) }?)?;
     fs::remove_file(cubin)?;
-    Ok([ctx.compile_file(source, &CompileOptions::new())?, theirs])
+    Ok([ours?, theirs])
 }
 
 struct Bench {
@@ -47,21 +56,38 @@ struct Bench {
 }
 
 impl Bench {
-    fn milliseconds(&mut self, file: &str, function: &HipFunction) -> Result<f32> {
+    fn launch(&mut self, file: &str, function: &HipFunction) -> Result<(HipEvent, HipEvent)> {
         let count = function.signature().context("a signature")?.params().len();
         let scalar = 0x3e00u16;
+        let [first, second] = &self.inputs;
+        let mut config = LaunchConfig::for_num_elems(LEN as u32);
         let mut launch = self.stream.launch_builder(function);
-        launch.arg(&LEN).arg(&1usize).arg(&self.layout);
-        match (file, count) {
-            ("affine", _) => {
-                launch.arg(&self.inputs[0]).arg(&mut self.output).arg(&scalar).arg(&scalar)
-            }
-            ("binary", _) => launch.arg(&self.inputs[0]).arg(&self.inputs[1]).arg(&mut self.output),
-            (_, 6) => launch.arg(&scalar).arg(&self.inputs[0]).arg(&mut self.output),
-            _ => launch.arg(&self.inputs[0]).arg(&mut self.output),
-        };
+        if file == "reduce" {
+            config.grid_dim.0 = LEN as u32 / COLUMNS as u32;
+            config.block_dim = if count == 3 { (1, 32, 1) } else { (1024, 1, 1) };
+            launch.arg(first).arg(&mut self.output);
+            match count {
+                3 => launch.arg(&COLUMNS),
+                6 => launch.arg(second).arg(&COLUMNS).arg(&1024i32).arg(&1e-5f32),
+                _ => launch.arg(second).arg(second).arg(&COLUMNS).arg(&1024i32).arg(&1e-5f32),
+            };
+        } else {
+            launch.arg(&LEN).arg(&1usize).arg(&self.layout);
+            match (file, count) {
+                ("affine", _) => launch.arg(first).arg(&mut self.output).arg(&scalar).arg(&scalar),
+                ("binary", _) => launch.arg(first).arg(second).arg(&mut self.output),
+                (_, 6) => launch.arg(&scalar).arg(first).arg(&mut self.output),
+                _ => launch.arg(first).arg(&mut self.output),
+            };
+        }
         // SAFETY: these are the kernel's arguments, and each buffer has room for `LEN` of any type.
-        let (start, end) = unsafe { launch.launch_timed(LaunchConfig::for_num_elems(LEN as u32)) }?;
+        Ok(unsafe { launch.launch_timed(config) }?)
+    }
+
+    fn milliseconds(&mut self, file: &str, function: &HipFunction) -> Result<f32> {
+        // The first keeps the GPU busy while the second is enqueued.
+        self.launch(file, function)?;
+        let (start, end) = self.launch(file, function)?;
         end.synchronize()?;
         Ok(start.elapsed_ms(&end)?)
     }
@@ -90,15 +116,17 @@ fn main() -> Result<()> {
     let folder = env::args_os().nth(1).context("name the folder of candle's kernels")?;
     let ctx = HipContext::new(0)?;
     let modules = thread::scope(|scope| {
-        let paths = FILES.map(|file| Path::new(&folder).join(file).with_extension("cu"));
+        let paths = FILES.map(|(file, _)| Path::new(&folder).join(file).with_extension("cu"));
         let builders = paths.map(|path| scope.spawn(|| build(&ctx, &{ path })));
         builders.into_iter().map(|builder| builder.join().unwrap()).collect::<Result<Vec<_>>>()
     })?;
     let stream = ctx.default_stream();
     // Every 16-bit value comes once, and the rest lie near 1 in both formats, as activations do.
     let input = |step: usize| {
-        let word = |at: usize| if at < 1 << 16 { at * step } else { 0x3c00 + at * step % 0x400 };
-        stream.clone_htod(&Vec::from_iter((0..4 * LEN).map(|at| word(at) as u16)))
+        let mut words = Vec::from_iter((0..0x400).map(|at| 0x3c00 + (at * step % 0x400) as u16));
+        words = words.repeat(4 * LEN / 0x400);
+        words.iter_mut().zip(0..1 << 16).for_each(|(word, at)| *word = (at * step) as u16);
+        stream.clone_htod(&words)
     };
     let mut bench = Bench {
         layout: stream.clone_htod(&[LEN, 1, 1])?,
@@ -107,8 +135,9 @@ fn main() -> Result<()> {
         stream,
     };
     let mut ratios = Vec::new();
-    for (file, [ours, theirs]) in FILES.into_iter().zip(modules) {
-        for name in ours.hsaco().kernels().into_iter().filter(|name| name.contains("f16")) {
+    for ((file, starts), [ours, theirs]) in FILES.into_iter().zip(modules) {
+        let is_wanted = |name: &&str| name.contains("f16") && starts.iter().any(|it| name.starts_with(it));
+        for name in ours.hsaco().kernels().into_iter().filter(is_wanted) {
             let functions = [ours.load_function(name)?, theirs.load_function(name)?];
             let (ratio, differing) = bench.compare(file, &functions)?;
             println!("{name:24} {ratio:.3}× nvcc's time, {differing} results differ");

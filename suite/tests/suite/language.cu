@@ -25,6 +25,9 @@
 #error "a source must see CUDA"
 #endif
 
+// CUDA 13 calls `double4` deprecated.
+#pragma nv_diag_suppress 1444
+
 namespace cg = cooperative_groups;
 
 #define CHECK(...) do { if (!(__VA_ARGS__)) *failed = __LINE__; } while (0)
@@ -128,6 +131,9 @@ PART(narrow_floats) {
     const half a = 1.5f * one, nan = __ushort_as_half(0x7e00 * one), raw = __half_raw{0x3c00};
     CHECK(float(a * a + raw) == 3.25f && int(a) == 1 && float(::__hfma_relu(a, -a, raw)) == 0 && float(a / half(4)) == 0.375f);
     CHECK(__hisinf(-a / half(0)) == -1 && !__hne(a, nan) && __hneu(a, nan) && __hisnan(__hmax_nan(a, nan)) && __hmax(a, nan) == a);
+    volatile half kept = a;
+    kept = raw;
+    CHECK(__half2float(half(kept)) == 1);
     const half2 pair = make_half2(a, raw);
     const float2 wide = __half22float2(__hmax2(pair, __float22half2_rn(make_float2(0, 2))));
     CHECK(wide.x == 1.5f && wide.y == 2 && __hgt2_mask(pair, __half2half2(raw)) == 0xffff && __half2_raw(pair).y == 0x3c00);

@@ -28,6 +28,9 @@
 #include <type_traits>
 #include <utility>
 
+// CUDA 13 calls `double4` deprecated.
+#pragma nv_diag_suppress 1444
+
 namespace cg = cooperative_groups;
 
 #define CHECK(...) do { if (!(__VA_ARGS__)) *failed = __LINE__; } while (0)
@@ -145,7 +148,7 @@ PART(vectors) {
     CHECK(wide.x == 1.5 && (2 * make_longlong2(one, 3)).y == 6 && (make_uchar2(6, one) & make_uchar2(3, 3)).x == 2);
     CHECK(amd_mixed_dot(make_char4(one, -2, 3, 4), make_char4(5, 6, 7, 8), 100, false) == 146);
     CHECK(amd_mixed_dot(make_short2(32767, one), make_short2(32767, 1), INT_MAX, true) == INT_MAX);
-    CHECK(amd_mixed_dot(__floats2half2_rn(one, 2), __floats2half2_rn(3, 4), 0.5f, false) == 11.5f);
+    CHECK(amd_mixed_dot(__floats2half2_rn(one, 2), __floats2half2_rn(0.25f, 0.125f), 0.25f, false) == 0.75f);
 }
 
 PART(complex_numbers) {

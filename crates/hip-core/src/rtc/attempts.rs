@@ -72,7 +72,12 @@ impl Attempts<'_> {
     fn run(&mut self) -> Result<Option<Output>> {
         let (job, survey) = (self.job, self.survey);
         let mut usual = Additions::default();
-        usual.headers.extend(job.replacements.iter().map(|it| (it.name, it.text.clone())));
+        let replacements = job.replacements.iter();
+        usual.headers.extend(replacements.map(|it| (it.name.into(), it.text.clone().into())));
+        // NVRTC stumbles over a byte-order mark in a file.
+        if job.platform == Some(Platform::Nvidia) {
+            usual.headers.extend(survey.marked_files.iter().cloned());
+        }
         let has_toolkit = job.platform == Some(Platform::Nvidia)
             && locate(&include_folders(&job.arguments), "cuda_fp16.h")
                 .is_some_and(|path| vendor_of(&path) == job.platform);
@@ -178,7 +183,7 @@ impl Attempts<'_> {
 fn with_early(start: &Additions, early_header: &str) -> Additions {
     let mut additions = start.clone();
     if !early_header.is_empty() {
-        additions.headers.push((EARLY_HEADER, early_header.to_owned()));
+        additions.headers.push((EARLY_HEADER.into(), early_header.into()));
     }
     additions
 }

@@ -9,6 +9,8 @@ use super::replacements::{self, Replacement};
 use crate::error::{HipError, Result};
 use crate::runtime::Toolchain;
 
+pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 pub(super) struct Job {
     /// The user's name for the source.
     pub(super) name: String,
@@ -27,7 +29,7 @@ pub(super) struct Job {
 
 /// Source as any editor saves it: with or without a byte-order mark, and with any line ends.
 fn clean_source(text: &[u8]) -> Vec<u8> {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
     let lines =
         text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b"\r").unwrap_or(line));
     let lines: Vec<_> = lines.flat_map(|line| line.split(|&byte| byte == b'\r')).collect();

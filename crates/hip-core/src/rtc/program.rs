@@ -19,8 +19,8 @@ pub(super) struct Output {
 /// What a run is given besides the job.
 #[derive(Clone, Default)]
 pub(super) struct Additions {
-    /// Headers that replace built-in ones, unless the user's own do.
-    pub(super) headers: Vec<(&'static str, String)>,
+    /// Headers that replace built-in ones and files. The user's own in memory replace these.
+    pub(super) headers: Vec<(String, Vec<u8>)>,
     pub(super) arguments: Vec<&'static str>,
 }
 
@@ -64,8 +64,8 @@ impl Input {
         let mut headers = BTreeMap::new();
         let built_in = setup.iter().flat_map(|setup| &setup.headers);
         headers.extend(built_in.map(|(name, text)| (*name, text.as_bytes())));
-        headers.extend(additions.headers.iter().map(|(name, text)| (*name, text.as_bytes())));
-        headers.extend(job.headers.iter().map(|(name, text)| (name.as_str(), text.as_slice())));
+        let given = additions.headers.iter().chain(&job.headers);
+        headers.extend(given.map(|(name, text)| (name.as_str(), text.as_slice())));
         // hiprtc makes a path of the file's name, so the user's own is in the preamble.
         let (file, preamble, arguments) = match &setup {
             Some(setup) => ("kernel.hip", setup.preamble.as_str(), &setup.options),

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use hip_headers::names::{configures_headers, identifiers};
 
 use super::includes::{include_folders, included_names};
-use super::job::Job;
+use super::job::{BYTE_ORDER_MARK, Job};
 use super::replacements::{locate, vendor_of};
 
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub(super) struct Survey {
     /// Those that are built in or the compiler's vendor's, in order.
     pub(super) library_includes: Vec<String>,
     pub(super) includes_vendors_header: bool,
+    /// The names and texts of the user's files that start with a byte-order mark, less the mark.
+    pub(super) marked_files: Vec<(String, Vec<u8>)>,
 }
 
 impl Survey {
@@ -50,7 +52,10 @@ impl Survey {
             if is_vendors || job.built_in_headers().any(|(it, _)| it == name) {
                 self.library_includes.push(name);
             } else if let Some(path) = path.filter(|_| vendor.is_none()) {
-                self.read(job, folders, &fs::read(&path).unwrap_or_default(), path.parent());
+                let bytes = fs::read(&path).unwrap_or_default();
+                let unmarked = bytes.strip_prefix(BYTE_ORDER_MARK);
+                self.marked_files.extend(unmarked.map(|text| (name, text.to_vec())));
+                self.read(job, folders, unmarked.unwrap_or(&bytes), path.parent());
             }
         }
     }

@@ -55,7 +55,7 @@ template <class To, class From> inline To same_bits(const From& from) {
     static_assert(sizeof(To) == sizeof(From), "the sizes must agree");
     To to;
 #ifdef HIP_RS_NVIDIA
-    memcpy(&to, &from, sizeof to);
+    memcpy(&to, (const void*)&from, sizeof to);
 #else
     __builtin_memcpy((void*)&to, (const void*)&from, sizeof to);
 #endif

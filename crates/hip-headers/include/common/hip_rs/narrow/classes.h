@@ -66,7 +66,8 @@ template <class F, class T> struct PairOperators {
         template <class T, class = hip_rs::if_number<T>>                                           \
         One(T x) : __x(hip_rs::Format::from_number(+x)) {}                                         \
         template <class T, class = typename hip_rs::OneKind<T>::One, class = void>                 \
-        explicit One(const T& other) : One(hip_rs::OneKind<T>::value(other)) {}                    \
+        explicit One(const T& other)                                                               \
+            : One(hip_rs::OneKind<T>::Format::widen(hip_rs::same_bits<unsigned short>(other))) {}  \
         constexpr One(One##_raw raw) : __x(raw.x) {}                                               \
         template <class = void> void operator=(const One& other) volatile { __x = other.__x; }     \
         operator float() const { return hip_rs::Format::widen(__x); }                              \
