@@ -9,7 +9,9 @@ use std::sync::Arc;
 use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
-use hip_core::{CompileOptions, HipContext, HipEvent, HipFunction, HipModule, HipSlice, HipStream, Hsaco};
+use hip_core::{
+    CompileOptions, HipContext, HipEvent, HipFunction, HipModule, HipSlice, HipStream, Hsaco,
+};
 use hip_launch::prelude::*;
 
 /// Each file, with how the names of the kernels to time start.
@@ -136,7 +138,8 @@ fn main() -> Result<()> {
     };
     let mut ratios = Vec::new();
     for ((file, starts), [ours, theirs]) in FILES.into_iter().zip(modules) {
-        let is_wanted = |name: &&str| name.contains("f16") && starts.iter().any(|it| name.starts_with(it));
+        let is_wanted =
+            |name: &&str| name.contains("f16") && starts.iter().any(|it| name.starts_with(it));
         for name in ours.hsaco().kernels().into_iter().filter(is_wanted) {
             let functions = [ours.load_function(name)?, theirs.load_function(name)?];
             let (ratio, differing) = bench.compare(file, &functions)?;

@@ -68,7 +68,6 @@ mod resource;
 #[allow(unsafe_code)]
 pub mod result;
 #[cfg(feature = "rtc")]
-#[allow(unsafe_code)]
 mod rtc;
 #[allow(unsafe_code)]
 mod runtime;

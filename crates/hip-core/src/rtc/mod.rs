@@ -5,10 +5,12 @@
 
 mod advice;
 mod attempts;
+#[allow(unsafe_code)]
 mod cache;
 mod includes;
 mod job;
 mod options;
+#[allow(unsafe_code)]
 mod program;
 mod replacements;
 mod survey;
