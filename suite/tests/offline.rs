@@ -60,7 +60,7 @@ fn compiles_every_kernel(target: &str) -> Outcome {
     let cuda = compile_with(target, CUDA_FEATURES, cuda())?;
     assert_eq!(
         [hip, cuda].map(|it| (it.kernels().len(), it.log().to_owned())),
-        [15, 9].map(|it| (it, String::new()))
+        [16, 10].map(|it| (it, String::new()))
     );
     Ok(())
 }
@@ -168,13 +168,13 @@ fn rocms_own_headers_work_beside_ours() -> Outcome {
     let source = format!(
         "{HIP_FEATURES}\nstatic_assert(HIP_FP8_TYPE_OCP == 0, \"AMD's header is in use\");"
     );
-    assert_eq!(compile_with("gfx942", &source, options.clone())?.kernels().len(), 15);
+    assert_eq!(compile_with("gfx942", &source, options.clone())?.kernels().len(), 16);
     // From HIP 7.13 on, hiprtc itself includes these before the source.
     let built_in = options.flag("-include").flag("hip/amd_detail/amd_hip_fp8.h");
     let built_in = built_in.flag("-D__HIP_PLATFORM_AMD__");
     assert_eq!(
         compile_with("gfx942", CUDA_FEATURES, built_in.language(Language::Cuda))?.kernels().len(),
-        9
+        10
     );
     Ok(())
 }

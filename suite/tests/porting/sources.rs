@@ -52,6 +52,20 @@ fn macros_that_configure_headers_reach_them() -> Outcome {
 }
 
 #[test]
+fn a_projects_header_sees_macros_whoever_wrote_it() -> Outcome {
+    let (ctx, folder) = (needs!(hip), tempfile::tempdir().unwrap());
+    for owner in ["NVIDIA Corporation", "Advanced Micro Devices, Inc."] {
+        let text =
+            format!("// Copyright {owner}\n#ifndef N\n#define N 1\n#endif\nenum {{ SIZE = N }};");
+        fs::write(folder.path().join("tuning.h"), text).unwrap();
+        let source = kernel("#include <cuda_fp16.h>\n#include <tuning.h>", "*out = SIZE;");
+        let options = cuda().include_path(folder.path()).define("N", 2);
+        assert_eq!(results(&ctx.compile_with(source, &options)?, 1)?, [2]);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_sources_own_definitions_win() -> Outcome {
     let ctx = needs!(hip);
     let maximum = "__device__ float atomicMax(float* at, float x) {

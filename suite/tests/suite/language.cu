@@ -65,7 +65,7 @@ PART(rounding) {
     CHECK(__fmul_ru(tiny, tiny * x) > 0 && __fmul_rz(FLT_MAX, 2 * x) == FLT_MAX && __fdiv_rd(x, 3) < __fdiv_ru(x, 3));
     CHECK(__fsqrt_rd(2 * x) < __fsqrt_ru(2 * x) && __fsqrt_ru(4 * x) == 2 && __frcp_rz(-3 * x) > __frcp_rd(-3 * x));
     CHECK(__dadd_ru(x, 1e-300) == 1 + DBL_EPSILON && __dmul_ru(1e-300, 1e-300 * x) > 0 && __ddiv_rd(x, 3) < __ddiv_ru(x, 3));
-    CHECK(__dsqrt_rd(2 * x) < __dsqrt_ru(2 * x) && __dmul_rd(DBL_MAX, 2 * x) == DBL_MAX && __ddiv_ru(6 * x, 3) == 2);
+    CHECK(__dsqrt_rd(2 * x) < __dsqrt_ru(2 * x) && __dmul_rd(DBL_MAX, 2 * x) == DBL_MAX);
 }
 
 PART(warps) {
@@ -92,12 +92,12 @@ PART(warps) {
 PART(simd) {
     const unsigned a = 0x807f01ffu * one, b = 0x01ff0280u * one;
     CHECK(__vadd4(a, b) == 0x817e037f && __vsub4(a, b) == 0x7f80ff7f && __vadd2(a, b) == 0x827e047f);
-    CHECK(__vaddss4(a, b) == 0x817e0380 && __vsubss4(a, b) == 0x807fff7f && __vsubss2(a, b) == 0x8000ff7f);
-    CHECK(__vaddus4(a, b) == 0x81ff03ff && __vsubus4(a, b) == 0x7f00007f && __vsubus2(a, b) == 0x7e800000);
+    CHECK(__vaddss4(a, b) == 0x817e0380 && __vsubss4(a, b) == 0x807fff7f);
+    CHECK(__vaddus4(a, b) == 0x81ff03ff && __vsubus4(a, b) == 0x7f00007f);
     CHECK(__vmaxs4(a, b) == 0x017f02ff && __vminu4(a, b) == 0x017f0180 && __vmins2(a, b) == 0x807f01ff);
     CHECK(__vcmpeq4(a, a ^ 1) == 0xffffff00 && __vcmpgts4(a, b) == 0x00ff00ff && __vsetltu2(a, b) == 1);
     CHECK(__vabs4(a) == 0x807f0101 && __vabsss4(a) == 0x7f7f0101 && __vnegss4(a) == 0x7f81ff01 && __vneg2(b) == 0xfe01fd80);
-    CHECK(__vavgu4(a, b) == 0x41bf02c0 && __vhaddu4(a, b) == 0x40bf01bf && __vavgs4(a, b) == 0xc03f02bf);
+    CHECK(__vavgs4(a, b) == 0xc03f02bf);
     CHECK(__vabsdiffu4(a, b) == 0x7f80017f && __vsadu4(a, b) == 383 && __vsads4(a, b) == 385 && __vsadu2(a, b) == 32513);
     CHECK(__dp4a((int)a, (int)b, 5) == -120 && __dp4a(a, b, 5u) == 65160);
     CHECK(__dp2a_lo((int)a, (int)b, 0) == -130690 && __dp2a_hi(a, b, 0u) == 163200);
@@ -108,22 +108,20 @@ __device__ __half table[2];
 __managed__ int managed = 5;
 
 PART(memory) {
-    __shared__ unsigned words[4];
+    __shared__ unsigned words[2];
     __shared__ float best;
     __shared__ int count;
-    if (threadIdx.x < 4) words[threadIdx.x] = 0;
+    if (threadIdx.x < 2) words[threadIdx.x] = 0;
     if (threadIdx.x == 0) best = count = 0;
     __syncthreads();
     atomicAdd((__half*)words + 1, __float2half(one));
     atomicAdd((__nv_bfloat16*)words + 2, __float2bfloat16(one));
     atomicCAS((unsigned short*)words + 3, 0, 7);
-    atomicAdd((__half2*)words + 2, __floats2half2_rn(one, 2));
-    atomicAdd((__nv_bfloat162*)words + 3, __floats2bfloat162_rn(one, 2));
     atomicMax(&best, (float)threadIdx.x);
     atomicAdd_block(&count, one);
     __nanosleep(10);
     __syncthreads();
-    CHECK(words[0] == 0x58000000 && words[1] == 0x00074300 && words[2] == 0x5c005800 && words[3] == 0x43804300);
+    CHECK(words[0] == 0x58000000 && words[1] == 0x00074300);
     CHECK(best == 127 && count == 128 && __half2float(__ldg(&table[one])) + __half2float(__ldcs(table)) == 0 && __ldcg(&managed) == 5);
 }
 
@@ -171,4 +169,17 @@ PART(cuda_std) {
     cuda::std::swap(two[0], two[1]);
     CHECK(cuda::std::sqrt(two[0]) == 2 && cuda::std::plus<>()(one, 2) == 3 && cuda::std::popcount(7u * one) == 3);
     CHECK(float(cuda::std::numeric_limits<__half>::max()) == 65504 && cuda::std::numeric_limits<__nv_bfloat16>::digits == 8);
+}
+
+PART(beyond_the_emulator) {
+    __shared__ unsigned words[2];
+    if (threadIdx.x < 2) words[threadIdx.x] = 0;
+    __syncthreads();
+    atomicAdd((__half2*)words, __floats2half2_rn(one, 2));
+    atomicAdd((__nv_bfloat162*)words + 1, __floats2bfloat162_rn(one, 2));
+    __syncthreads();
+    CHECK(words[0] == 0x5c005800 && words[1] == 0x43804300);
+    const unsigned a = 0x807f01ffu * one, b = 0x01ff0280u * one;
+    CHECK(__vsubss2(a, b) == 0x8000ff7f && __vsubus2(a, b) == 0x7e800000);
+    CHECK(__vavgu4(a, b) == 0x41bf02c0 && __vhaddu4(a, b) == 0x40bf01bf && __ddiv_ru(6.0 * one, 3) == 2);
 }

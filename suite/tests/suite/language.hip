@@ -179,18 +179,16 @@ __device__ __half table[2];
 __managed__ int managed = 5;
 
 PART(narrow_memory) {
-    __shared__ unsigned words[4];
-    if (threadIdx.x < 4) words[threadIdx.x] = 0;
+    __shared__ unsigned words[2];
+    if (threadIdx.x < 2) words[threadIdx.x] = 0;
     __syncthreads();
     __half* halves = (__half*)words;
     unsigned short* shorts = (unsigned short*)words;
     atomicAdd(&halves[1], __float2half(one));
     atomicAdd((__hip_bfloat16*)&shorts[2], __float2bfloat16(one));
     atomicCAS(&shorts[3], (unsigned short)0, (unsigned short)7);
-    atomicAdd((__half2*)&words[2], __floats2half2_rn(one, 2));
-    atomicAdd((__hip_bfloat162*)&words[3], __floats2bfloat162_rn(one, 2));
     __syncthreads();
-    CHECK(words[0] == 0x58000000 && words[1] == 0x00074300 && words[2] == 0x5c005800 && words[3] == 0x43804300);
+    CHECK(words[0] == 0x58000000 && words[1] == 0x00074300);
     CHECK(__half2float(__ldg(&table[one])) == 0 && managed == 5);
 }
 
@@ -227,4 +225,14 @@ PART(as_on_amd) {
     static_assert(alignof(double4) == 32, "");
     CHECK(min(-one, 1u) == -1 && max(-one, 1u) == 1 && min(size_t(5), -one) < 0 && isnan(__saturatef(NAN * one)));
 #endif
+}
+
+PART(beyond_the_emulator) {
+    __shared__ unsigned words[2];
+    if (threadIdx.x < 2) words[threadIdx.x] = 0;
+    __syncthreads();
+    atomicAdd((__half2*)words, __floats2half2_rn(one, 2));
+    atomicAdd((__hip_bfloat162*)words + 1, __floats2bfloat162_rn(one, 2));
+    __syncthreads();
+    CHECK(words[0] == 0x5c005800 && words[1] == 0x43804300);
 }

@@ -3,14 +3,18 @@
 use crate::prelude::*;
 
 /// Each language's list of portable features, with its number of kernels.
-const HIP: (Language, &str, usize) = (Language::Hip, include_str!("language.hip"), 15);
-const CUDA: (Language, &str, usize) = (Language::Cuda, include_str!("language.cu"), 9);
+const HIP: (Language, &str, usize) = (Language::Hip, include_str!("language.hip"), 16);
+const CUDA: (Language, &str, usize) = (Language::Cuda, include_str!("language.cu"), 10);
 
 fn check_language(ctx: &Fixture, (language, source, parts): (Language, &str, usize)) -> Outcome {
     let stream = ctx.default_stream();
     let module = ctx.compile_with(source, &CompileOptions::new().language(language))?;
     let mut failures = Vec::new();
     for part in module.hsaco().kernels() {
+        if part == "beyond_the_emulator" && is_slow() {
+            note_skipped(part, &"the emulator gets packed atomics, clamps and v_lerp_u8 wrong");
+            continue;
+        }
         let function = module.load_function(part)?;
         let mut failed = stream.alloc_zeros::<i32>(1)?;
         unsafe {

@@ -41,14 +41,15 @@ pub(super) fn files_read_by(job: &Job) -> Option<BTreeMap<PathBuf, Vec<u8>>> {
 
     let in_memory = job.headers.iter().map(|(_, text)| text).chain([&job.source]);
     let mut unread: Vec<_> = in_memory.map(|text| (None, text.clone())).collect();
-    // A built-in header may include one that a file replaces.
-    let replaced = job.replacements.iter().filter(|it| job.is_included_by_built_ins(it.name));
-    unread.extend(replaced.map(|replacement| (None, replacement.text.clone().into_bytes())));
+    let mut built_ins = BuiltIns { job, reached: BTreeSet::new() };
+    let first = ["hip_rs/prelude.h", "hip_rs/cuda.h"].map(|name| built_ins.replacements_from(name));
+    unread.extend(first.concat().into_iter().map(|text| (None, text)));
     let mut files = BTreeMap::new();
     let mut looked_at = BTreeSet::new();
     while let Some((own_folder, text)) = unread.pop() {
         for name in included_names(&String::from_utf8_lossy(&text)) {
             let name = name?;
+            unread.extend(built_ins.replacements_from(&name).into_iter().map(|text| (None, text)));
             let candidates = folders.iter().chain(&own_folder).map(|folder| folder.join(&name));
             for path in candidates.filter(|path| looked_at.insert(path.clone()) && path.is_file()) {
                 if let Entry::Vacant(unseen) = files.entry(path.canonicalize().ok()?) {
@@ -59,6 +60,32 @@ pub(super) fn files_read_by(job: &Job) -> Option<BTreeMap<PathBuf, Vec<u8>>> {
         }
     }
     Some(files)
+}
+
+/// The built-in headers, through which a source can reach a file that replaces one of them.
+struct BuiltIns<'a> {
+    job: &'a Job,
+    reached: BTreeSet<&'static str>,
+}
+
+impl BuiltIns<'_> {
+    /// The texts of the replacements that including `name` newly reaches.
+    fn replacements_from(&mut self, name: &str) -> Vec<Vec<u8>> {
+        let replacements = &self.job.replacements;
+        if replacements.is_empty() {
+            return Vec::new();
+        }
+        let header = self.job.built_in_headers().find(|(it, _)| *it == name);
+        let Some((_, text)) = header.filter(|(name, _)| self.reached.insert(name)) else {
+            return Vec::new();
+        };
+        match replacements.iter().find(|replacement| replacement.name == name) {
+            Some(replacement) => vec![replacement.text.clone().into_bytes()],
+            None => (included_names(text).into_iter().flatten())
+                .flat_map(|name| self.replacements_from(&name))
+                .collect(),
+        }
+    }
 }
 
 /// Whether an argument is known to name no file, and to mean the same on every machine.

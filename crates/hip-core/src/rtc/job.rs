@@ -75,11 +75,6 @@ impl Job {
         self.platform.into_iter().flat_map(|platform| platform.headers(self.is_cuda))
     }
 
-    pub(super) fn is_included_by_built_ins(&self, name: &str) -> bool {
-        let directive = format!("#include <{name}>");
-        self.built_in_headers().any(|(_, text)| text.contains(&directive))
-    }
-
     /// Whether the compiler is the one that defines the source's language.
     pub(super) fn is_on_own_vendor(&self) -> bool {
         use hip_headers::Platform::{Amd, Nvidia};

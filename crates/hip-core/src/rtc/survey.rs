@@ -12,6 +12,24 @@ use super::includes::{include_folders, included_names};
 use super::job::{BYTE_ORDER_MARK, Job};
 use super::replacements::{locate, vendor_of};
 
+/// How the names of the vendors' library headers start. A project's own files may bear a vendor's
+/// copyright too, and those must see the user's macros.
+const VENDOR_LIBRARIES: [&str; 13] = [
+    "cooperative_groups",
+    "cub/",
+    "cuda/",
+    "cuda_bf16.h",
+    "cuda_fp",
+    "cuda_pipeline",
+    "curand",
+    "hip/",
+    "hipcub/",
+    "mma.h",
+    "rocprim/",
+    "rocwmma/",
+    "thrust/",
+];
+
 #[derive(Default)]
 pub(super) struct Survey {
     /// The source and the user's headers that it reaches, one after the other.
@@ -46,10 +64,13 @@ impl Survey {
             }
             let beside = own_folder.map(|folder| folder.join(&name)).filter(|path| path.is_file());
             let path = beside.or_else(|| locate(folders, &name));
-            let vendor = path.as_deref().and_then(vendor_of);
+            let is_built_in = job.built_in_headers().any(|(it, _)| it == name);
+            let is_library = is_built_in || VENDOR_LIBRARIES.iter().any(|it| name.starts_with(it));
+            let vendor = path.as_deref().filter(|_| is_library).and_then(vendor_of);
             let is_vendors = vendor.is_some() && vendor == job.platform;
+            let is_replaced = job.replacements.iter().any(|it| it.name == name);
             self.includes_vendors_header |= is_vendors;
-            if is_vendors || job.built_in_headers().any(|(it, _)| it == name) {
+            if is_vendors || (is_built_in && !is_replaced) {
                 self.library_includes.push(name);
             } else if let Some(path) = path.filter(|_| vendor.is_none()) {
                 let bytes = fs::read(&path).unwrap_or_default();
