@@ -36,10 +36,22 @@ calls! {
 
 calls!(unsafe {
     /// One attribute of a device. A few of AMD's are pointers, which do not fit and must not be asked for.
+    ///
+    /// # Safety
+    ///
+    /// The attribute must be one whose value is an `int`.
     fn attribute(ordinal: i32, attribute: hipDeviceAttribute_t) -> (value: i32) =
         hipDeviceGetAttribute(&mut value, attribute, ordinal);
     /// Ends the current device's access to `peer`, which no pending kernel may need.
+    ///
+    /// # Safety
+    ///
+    /// No pending or later kernel of the current device may use the peer's memory.
     fn disable_peer_access(peer: i32) = hipDeviceDisablePeerAccess(peer);
     /// Destroys every handle and allocation of the current device. None may be used again.
+    ///
+    /// # Safety
+    ///
+    /// No handle or allocation of the device may be in use, or be used again.
     fn reset() = hipDeviceReset();
 });

@@ -1,22 +1,15 @@
 //! The thin layer under the safe types: one function a runtime call, with out-pointers turned into
 //! a `Result`.
 //!
+//! Every handle and address must come from the `runtime` that it is passed with.
 //! Nothing here selects a device, tracks a use or owns a handle. Mix it with the safe types through
 //! [`HipStream::submit`](crate::HipStream::submit).
 
 /// Wraps runtime calls. The names after `->` are out-parameters, which start as zeros. A block marked
-/// `unsafe` gives `unsafe` functions.
+/// `unsafe` gives `unsafe` functions, each of which states its own contract.
 macro_rules! calls {
     (unsafe { $($(#[$doc:meta])* fn $name:ident $inputs:tt $(-> $outputs:tt)? = $call:ident $arguments:tt;)* }) => {
-        $(calls! {
-            @one [unsafe] $(#[$doc])*
-            ///
-            /// # Safety
-            ///
-            /// Each handle and address must be live, come from `runtime` and suit the current device.
-            /// Memory must be large enough, and stay free of conflicting use until the work is done.
-            $name $inputs [$($outputs)?] $call $arguments
-        })*
+        $(calls! { @one [unsafe] $(#[$doc])* $name $inputs [$($outputs)?] $call $arguments })*
     };
     ($($(#[$doc:meta])* fn $name:ident $inputs:tt $(-> $outputs:tt)? = $call:ident $arguments:tt;)*) => {
         $(calls! { @one [] $(#[$doc])* $name $inputs [$($outputs)?] $call $arguments })*
@@ -26,7 +19,7 @@ macro_rules! calls {
         [$(($($output:ident: $kind:ty),*))?] $call:ident ($($argument:expr),*)
     ) => {
         $(#[$doc])*
-        #[doc = concat!("\nCalls `", stringify!($call), "`.")]
+        #[doc = concat!("\n# Errors\n\nThat of `", stringify!($call), "`.")]
         #[inline]
         #[allow(unused_parens, clippy::too_many_arguments, clippy::unused_unit, clippy::double_parens)]
         pub $($unsafety)? fn $name(
