@@ -5,23 +5,19 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 use std::{env, fs};
 
 use blake2b_simd::Params;
 
 use super::CompileOptions;
+use super::eviction::{self, ENTRY_SUFFIX, HASH_LEN, PARTIAL_SUFFIX};
 use super::includes::{PATH_VARIABLES, files_read_by};
 use super::job::Job;
 use super::program::Output;
 use crate::error::{HipError, Result};
 
 const DEFAULT_SIZE: u64 = 1 << 30;
-const HASH_LEN: usize = 32;
-const ENTRY_SUFFIX: &str = ".kernel";
-const PARTIAL_SUFFIX: &str = ".kernel-partial";
-/// A partial entry this old belongs to a writer that was killed.
-const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 /// Variables, besides the include paths, that change what a compiler does.
 const COMPILER_VARIABLES: [&str; 3] = [
     "HIPRTC_COMPILE_OPTIONS_APPEND",
@@ -177,35 +173,8 @@ impl DiskCache {
                 tempfile::Builder::new().suffix(PARTIAL_SUFFIX).tempfile_in(&self.folder)?;
             file.write_all(&[hash(&payload).as_bytes(), &payload].concat())?;
             file.persist(self.folder.join(key))?;
-            self.evict()
+            eviction::after_storing(&self.folder, (HASH_LEN + payload.len()) as u64, self.bound)
         };
         write().unwrap_or_else(|error| self.note(&error));
-    }
-
-    /// Removes the entries used longest ago, down to the bound. Files that are not ours stay.
-    fn evict(&self) -> io::Result<()> {
-        let mut entries = Vec::new();
-        for entry in fs::read_dir(&self.folder)?.flatten() {
-            // Another process may be evicting too.
-            let Ok(metadata) = entry.metadata() else { continue };
-            let (name, used) =
-                (entry.file_name().to_string_lossy().into_owned(), metadata.modified()?);
-            if name.strip_suffix(ENTRY_SUFFIX).is_some_and(|stem| stem.len() == 2 * HASH_LEN) {
-                entries.push((used, metadata.len(), entry.path()));
-            } else if name.ends_with(PARTIAL_SUFFIX)
-                && used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)
-            {
-                let _ = fs::remove_file(entry.path());
-            }
-        }
-        entries.sort();
-        let mut total = 0;
-        for (_, size, path) in entries.into_iter().rev() {
-            total += size;
-            if total > self.bound {
-                let _ = fs::remove_file(path);
-            }
-        }
-        Ok(())
     }
 }

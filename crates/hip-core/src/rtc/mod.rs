@@ -7,6 +7,7 @@ mod advice;
 mod attempts;
 #[allow(unsafe_code)]
 mod cache;
+mod eviction;
 mod includes;
 mod job;
 mod options;
