@@ -51,7 +51,7 @@ impl RawEvent {
 
 impl Drop for RawEvent {
     fn drop(&mut self) {
-        self.device.dropped_handles.lock().push(Dropped::Event(self.handle));
+        self.device.destroy_later(Dropped::Event(self.handle));
     }
 }
 
@@ -65,7 +65,7 @@ impl RawStream {
 impl Drop for RawStream {
     fn drop(&mut self) {
         if self.is_owned {
-            self.device.dropped_handles.lock().push(Dropped::Stream(self.handle));
+            self.device.destroy_later(Dropped::Stream(self.handle));
         }
     }
 }
@@ -96,6 +96,14 @@ impl Marker {
 }
 
 impl Device {
+    fn destroy_later(&'static self, handle: Dropped) {
+        self.dropped_handles.lock().push(handle);
+        // The thread that watches futures can be the last to hold a marker.
+        if self.is_untended() {
+            self.tend_in_background(|| self.destroy_dropped_handles());
+        }
+    }
+
     /// Destroys the events and streams that have been dropped. Failures are deferred.
     pub(crate) fn destroy_dropped_handles(&self) {
         let dropped = std::mem::take(&mut *self.dropped_handles.lock());

@@ -9,7 +9,10 @@ mod handles;
 mod queue;
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Weak};
+use std::thread;
 
 pub(crate) use activity::Activity;
 use deferred::DeferredErrors;
@@ -32,6 +35,8 @@ pub(crate) struct Device {
     /// The devices whose memory this one's kernels may use.
     pub(crate) peers: Mutex<HashSet<i32>>,
     pub(crate) deferred: DeferredErrors,
+    /// How many contexts have the device open.
+    pub(crate) contexts: AtomicUsize,
     /// The streams that are open and not capturing, by id.
     timelines: Mutex<BTreeMap<u64, Weak<Timeline>>>,
     dropped_handles: Mutex<Vec<handles::Dropped>>,
@@ -47,6 +52,7 @@ impl Device {
             captures: runtime.capture_gate_for_new_device(),
             peers: Mutex::new(Rank::Leaf, HashSet::new()),
             deferred: DeferredErrors::new(),
+            contexts: AtomicUsize::new(0),
             timelines: Mutex::new(Rank::Leaf, BTreeMap::new()),
             dropped_handles: Mutex::new(Rank::Leaf, Vec::new()),
         })))
@@ -108,6 +114,22 @@ impl Device {
             self.deferred.add(None, error.context("an earlier clean-up failed"));
         };
         outcome.map_err(defer).ok()
+    }
+
+    /// Whether no later call will release what is dropped now, as the last context has gone.
+    pub(crate) fn is_untended(&self) -> bool {
+        self.contexts.load(SeqCst) == 0 && !Activity::Collection.is_ongoing()
+    }
+
+    /// Runs some clean-up on a thread of its own, for a drop that may not call the runtime.
+    #[cold]
+    pub(crate) fn tend_in_background(&self, clean_up: impl FnOnce() + Send + 'static) {
+        if let Err(error) = thread::Builder::new().name("hip-rs-release".into()).spawn(clean_up) {
+            log::error!(
+                "handles of device {} stay until it is opened again: {error}",
+                self.ordinal
+            );
+        }
     }
 
     #[inline]

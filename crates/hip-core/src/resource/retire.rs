@@ -7,7 +7,7 @@
 
 use std::mem::ManuallyDrop;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::thread;
 use std::time::Duration;
 
@@ -19,10 +19,14 @@ use crate::runtime::Runtime;
 
 /// With more stalling entries than this, a call that makes another such resource waits for them.
 const MAX_ENTRIES: usize = 256;
-/// With more bytes than this waiting, calls wait once they have asked for as much again.
+/// With more bytes than this waiting, such calls wait too, once they have asked for the overdraft.
 const MAX_BYTES: usize = 256 << 20;
+const MAX_OVERDRAFT: usize = 16 << 20;
 /// How many entries that are not due a polling collection looks at, so that its cost is bounded.
 const MAX_POLLS: usize = 8;
+
+/// How often a collection goes round again for what its releases have retired.
+const MAX_FURTHER_ROUNDS: usize = 3;
 
 type Run = Box<dyn FnOnce(&'static Runtime) -> Result<()> + Send + Sync>;
 
@@ -85,6 +89,14 @@ pub(crate) enum Urgency {
     Wait,
 }
 
+/// What a collection did.
+#[derive(Default)]
+struct Collected {
+    has_released: bool,
+    /// A collective or a capture kept it from some entries.
+    was_held_off: bool,
+}
+
 struct Entry {
     after: Vec<Point>,
     release: Release,
@@ -98,8 +110,6 @@ pub(crate) struct RetireList {
     bytes: AtomicUsize,
     /// What calls have asked for since `bytes` passed its bound.
     overdraft: AtomicUsize,
-    /// Without a context no call will collect, so a thread of our own does.
-    contexts: AtomicUsize,
 }
 
 impl RetireList {
@@ -110,7 +120,6 @@ impl RetireList {
             stalling: Backlog::new(),
             bytes: AtomicUsize::new(0),
             overdraft: AtomicUsize::new(0),
-            contexts: AtomicUsize::new(0),
         }))
     }
 
@@ -119,7 +128,7 @@ impl RetireList {
         self.bytes.fetch_add(release.bytes, Relaxed);
         let backlog = if release.cost == Cost::Quick { &self.quick } else { &self.stalling };
         backlog.push(Entry { after, release });
-        if self.contexts.load(Relaxed) == 0 && !Activity::Collection.is_ongoing() {
+        if self.device.is_untended() {
             self.collect_in_background();
         }
     }
@@ -141,7 +150,7 @@ impl RetireList {
             self.overdraft.store(0, Relaxed);
             0
         };
-        if overdraft > MAX_BYTES || self.stalling.len() > MAX_ENTRIES {
+        if overdraft > MAX_OVERDRAFT || self.stalling.len() > MAX_ENTRIES {
             log::debug!("waiting for device {} to free what has been dropped", self.device.ordinal);
             self.collect(Urgency::Wait);
         }
@@ -150,28 +159,33 @@ impl RetireList {
 
     /// Runs the releases that are due, and says whether there were any. Failures are deferred.
     pub(crate) fn collect(&self, urgency: Urgency) -> bool {
+        self.collect_all(urgency).has_released
+    }
+
+    fn collect_all(&self, urgency: Urgency) -> Collected {
         // A user's release may call back in.
         if Activity::Collection.is_ongoing() {
-            return false;
+            return Collected::default();
         }
         let _collecting = Activity::Collection.begin();
-        let mut has_released = self.collect_once(urgency);
+        let mut latest = self.collect_once(urgency);
         if urgency == Urgency::Wait {
-            has_released |= self.quick.await_taken() | self.stalling.await_taken();
+            latest.has_released |= self.quick.await_taken() | self.stalling.await_taken();
         }
+        let has_released = latest.has_released;
         // A release can retire more. The rounds are counted, as other threads may never stop adding.
-        for _ in 0..if has_released { 3 } else { 0 } {
-            if !self.collect_once(urgency) {
-                break;
+        for _ in 0..MAX_FURTHER_ROUNDS {
+            if latest.has_released {
+                latest = self.collect_once(urgency);
             }
         }
         self.device.destroy_dropped_handles();
-        has_released
+        Collected { has_released, was_held_off: latest.was_held_off }
     }
 
-    fn collect_once(&self, urgency: Urgency) -> bool {
+    fn collect_once(&self, urgency: Urgency) -> Collected {
         if self.quick.len() == 0 && self.stalling.len() == 0 {
-            return false;
+            return Collected::default();
         }
         let device = self.device;
         let may_block =
@@ -187,6 +201,7 @@ impl RetireList {
         let most_kept = if urgency == Urgency::Poll { MAX_POLLS } else { usize::MAX };
         let mut has_released =
             self.quick.work_through(most_kept, has_passed, |entry| self.run(entry));
+        let mut was_held_off = no_collectives.is_none();
         if no_collectives.is_some() {
             let release_stalling = |may_run: &dyn Fn(Cost) -> bool| {
                 let is_due = |entry: &Entry| may_run(entry.release.cost) && has_passed(entry);
@@ -196,13 +211,14 @@ impl RetireList {
                 // Our captures are relaxed, and so survive the runtime's own frees.
                 has_released |= release_stalling(&|cost| cost == Cost::Stalls);
             }
-            if self.stalling.len() > 0
-                && let Some(_no_captures) = device.captures.try_disturb()
-            {
-                has_released |= release_stalling(&|_| true);
+            if self.stalling.len() > 0 {
+                match device.captures.try_disturb() {
+                    Some(_no_captures) => has_released |= release_stalling(&|_| true),
+                    None => was_held_off = true,
+                }
             }
         }
-        has_released
+        Collected { has_released, was_held_off }
     }
 
     fn run(&self, entry: Entry) {
@@ -223,7 +239,7 @@ impl RetireList {
 
     /// Notes that the device has a context again.
     pub(crate) fn open(&self) {
-        self.contexts.fetch_add(1, Relaxed);
+        self.device.contexts.fetch_add(1, Relaxed);
     }
 
     /// Notes that a context has gone. After the last, it releases all that is left, with what
@@ -231,11 +247,11 @@ impl RetireList {
     pub(crate) fn close(&'static self, retire_cached: impl FnOnce()) {
         // Two contexts overlap only for a moment, while one of them opens or closes.
         let leave_to_other = |contexts| (contexts > 1).then(|| contexts - 1);
-        if self.contexts.fetch_update(Relaxed, Relaxed, leave_to_other).is_ok() {
+        if self.device.contexts.fetch_update(Relaxed, Relaxed, leave_to_other).is_ok() {
             return;
         }
         retire_cached();
-        self.contexts.fetch_sub(1, Relaxed);
+        self.device.contexts.fetch_sub(1, SeqCst);
         if Activity::is_nested() || Activity::Collection.is_ongoing() || !self.try_to_empty() {
             self.collect_in_background();
         }
@@ -243,21 +259,16 @@ impl RetireList {
 
     /// Waits for all that can be released, and says whether a later try could do no more.
     fn try_to_empty(&self) -> bool {
-        self.collect(Urgency::Wait);
-        let is_empty = self.quick.len() == 0 && self.stalling.len() == 0;
         // What is left with nothing in its way is behind a fault, and stays.
-        is_empty || !self.is_held_off() && self.device.captures.try_disturb().is_some()
+        !self.collect_all(Urgency::Wait).was_held_off
     }
 
     #[cold]
     fn collect_in_background(&'static self) {
-        let collect = || {
-            while !self.try_to_empty() && self.contexts.load(Relaxed) == 0 {
+        self.device.tend_in_background(|| {
+            while !self.try_to_empty() && self.device.contexts.load(Relaxed) == 0 {
                 thread::sleep(Duration::from_millis(10));
             }
-        };
-        if let Err(error) = thread::Builder::new().name("hip-rs-release".into()).spawn(collect) {
-            log::error!("a device's handles stay until it is opened again: {error}");
-        }
+        });
     }
 }
