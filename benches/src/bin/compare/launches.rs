@@ -5,7 +5,6 @@ use std::thread;
 
 use anyhow::Result;
 use cudarc::driver::{CudaSlice, PushKernelArg as _};
-use hip_core::sys::hipStreamCaptureMode;
 use hip_core::{HipError, HipSlice, HipStream};
 use hip_launch::prelude::*;
 
@@ -179,16 +178,8 @@ pub(crate) fn run(bench: &Bench) -> Result<()> {
     let (graph, ()) = bench
         .ctx
         .capture(|stream| (0..100).try_for_each(|_| bench.add(stream, &mut out, &a, &b, N)))?;
-    check(unsafe {
-        (raw.table.hipStreamBeginCapture)(
-            raw_stream as _,
-            hipStreamCaptureMode::hipStreamCaptureModeRelaxed,
-        )
-    })?;
-    (0..100).try_for_each(|_| raw.add(raw_stream, on_raw, N))?;
-    let raw_graph = make(|out| unsafe { (raw.table.hipStreamEndCapture)(raw_stream as _, out) })?;
     let raw_graph =
-        make(|out| unsafe { (raw.table.hipGraphInstantiateWithFlags)(out, raw_graph as _, 0) })?;
+        raw.capture(raw_stream, || (0..100).try_for_each(|_| raw.add(raw_stream, on_raw, N)))?;
     row(
         "Graph replay, per kernel of 100",
         STEPS * 100,

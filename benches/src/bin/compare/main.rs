@@ -1,13 +1,15 @@
 //! Runs this library, cudarc and the raw driver side by side, and prints the ratios.
 //!
-//! Arguments choose sections by name: `launch`, `copy`, `start`, `staging`, `vulkan`.
+//! Arguments choose sections by name: `launch`, `serve`, `copy`, `start`, `staging`, `vulkan`, `growth`.
 
 // Every raw call here is on handles and memory that are made beside it and never freed early.
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 mod copies;
+mod growth;
 mod launches;
 mod raw;
+mod serving;
 mod start;
 #[cfg(feature = "vulkan")]
 mod vulkan;
@@ -92,6 +94,9 @@ fn main() -> Result<()> {
     if is_wanted("launch") {
         launches::run(&bench)?;
     }
+    if is_wanted("serve") {
+        serving::run(&bench)?;
+    }
     if is_wanted("copy") {
         copies::run(&bench)?;
     }
@@ -104,6 +109,9 @@ fn main() -> Result<()> {
     #[cfg(feature = "vulkan")]
     if is_wanted("vulkan") {
         vulkan::run(&bench)?;
+    }
+    if is_wanted("growth") {
+        growth::run(&bench)?;
     }
     Ok(())
 }

@@ -10,6 +10,9 @@ const CUDA_NAMES: &[(&str, &str)] = &[
     ("hipModuleLaunchKernel", "cuLaunchKernel"),
     ("hipStreamCreateWithFlags", "cuStreamCreate"),
     ("hipStreamSynchronize", "cuStreamSynchronize"),
+    ("hipStreamDestroy", "cuStreamDestroy_v2"),
+    ("hipGraphDestroy", "cuGraphDestroy"),
+    ("hipGraphExecDestroy", "cuGraphExecDestroy"),
     ("hipStreamWaitEvent", "cuStreamWaitEvent"),
     ("hipStreamBeginCapture", "cuStreamBeginCapture_v2"),
     ("hipStreamEndCapture", "cuStreamEndCapture"),
@@ -74,6 +77,21 @@ impl Raw {
 
     pub(crate) fn sync(&self, stream: Handle) -> Result<()> {
         check(unsafe { (self.table.hipStreamSynchronize)(stream as _) })
+    }
+
+    /// A launchable graph of what `body` enqueues on `stream`.
+    pub(crate) fn capture(
+        &self,
+        stream: Handle,
+        body: impl FnOnce() -> Result<()>,
+    ) -> Result<Handle> {
+        let mode = hipStreamCaptureMode::hipStreamCaptureModeRelaxed;
+        check(unsafe { (self.table.hipStreamBeginCapture)(stream as _, mode) })?;
+        body()?;
+        let graph = make(|out| unsafe { (self.table.hipStreamEndCapture)(stream as _, out) })?;
+        let launchable =
+            make(|out| unsafe { (self.table.hipGraphInstantiateWithFlags)(out, graph as _, 0) })?;
+        check(unsafe { (self.table.hipGraphDestroy)(graph as _) }).map(|()| launchable)
     }
 
     pub(crate) fn upload(
