@@ -20,4 +20,4 @@ macro_rules! clients {
     )*};
 }
 
-clients!(core_alone, first_program, sys_alone, tensor_library);
+clients!(core_alone, cudarc_style_tensors, first_program, sys_alone, tensor_library);

@@ -155,10 +155,6 @@ mod sealed {
         fn push(self, launch: &mut LaunchArgs<'a>);
     }
 
-    #[diagnostic::on_unimplemented(
-        message = "`{Self}` are not the arguments of a kernel that takes `{P}`",
-        note = "give a tuple with one argument for each parameter"
-    )]
     pub trait Arguments<'a, P> {
         fn push_all(self, launch: &mut LaunchArgs<'a>);
     }
@@ -184,6 +180,10 @@ pub trait Passes<'a, P>: sealed::Passes<'a, P> {}
 impl<'a, P, T: sealed::Passes<'a, P>> Passes<'a, P> for T {}
 
 /// A tuple with something that [`Passes`] for each of the parameters `P`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` are not the arguments of a kernel that takes `{P}`",
+    note = "give a tuple with one argument for each parameter"
+)]
 pub trait Arguments<'a, P>: sealed::Arguments<'a, P> {}
 impl<'a, P, T: sealed::Arguments<'a, P>> Arguments<'a, P> for T {}
 

@@ -1,13 +1,7 @@
-use std::pin::Pin;
-use std::task::{Context, Waker};
-
 use pollster::block_on;
 
 use crate::prelude::*;
-
-fn is_pending(future: &mut (impl Future + Unpin)) -> bool {
-    Pin::new(future).poll(&mut Context::from_waker(Waker::noop())).is_pending()
-}
+use crate::rigs::is_pending;
 
 #[test]
 fn streams_events_and_downloads_can_be_awaited() -> Outcome {
@@ -51,22 +45,23 @@ fn tokio_tasks_share_a_device() -> Outcome {
 
 #[test]
 fn a_future_can_be_dropped_or_forgotten_in_flight() -> Outcome {
-    let ctx = Fixture::new();
-    let stream = ctx.new_stream()?;
+    // What is forgotten keeps its device open for good, so this has a process of its own.
+    if child_input().is_none() {
+        passes(&mut child(test_name!(), ""));
+        return Ok(());
+    }
+    let stream = HipContext::new(0)?.new_stream()?;
     let buffer = stream.clone_htod(&[1u8; 100])?;
+    let zeros = stream.alloc_zeros::<u8>(100)?;
     let gate = hold(&stream)?;
-    let (mut dropped, mut forgotten) =
-        (stream.clone_dtoh_async(&buffer), stream.clone_dtoh_async(&buffer));
+    let [mut dropped, mut forgotten, kept] = [(); 3].map(|()| stream.clone_dtoh_async(&buffer));
     assert!(is_pending(&mut dropped) && is_pending(&mut forgotten));
-    // Held to the end without being polled, a future is as good as forgotten.
-    let mut forgotten = std::mem::ManuallyDrop::new(forgotten);
+    std::mem::forget(forgotten);
     drop((dropped, buffer));
-    let next = stream.clone_dtoh_async(&stream.alloc_zeros::<u8>(100)?);
+    let next = stream.clone_dtoh_async(&zeros);
     drop(gate);
-    assert_eq!(block_on(next)?, [0; 100]);
-    assert_eq!(block_on(&mut *forgotten)?, [1; 100]);
-    drop(std::mem::ManuallyDrop::into_inner(forgotten));
-    Ok(())
+    assert_eq!((block_on(next)?, block_on(kept)?), (vec![0; 100], vec![1; 100]));
+    stream.context().trim()
 }
 
 #[test]

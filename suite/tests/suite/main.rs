@@ -4,14 +4,18 @@
 #![allow(clippy::undocumented_unsafe_blocks)]
 
 mod agreement;
+mod arguments;
 mod cache;
+mod capturing;
 mod checking;
 mod compiling;
 mod copies;
 mod devices;
+mod errors;
 mod failures;
 mod futures;
 mod graphs;
+mod growth;
 mod host_memory;
 mod language;
 mod launching;
@@ -19,9 +23,12 @@ mod memory;
 mod modules;
 mod ordering;
 mod random;
+mod rigs;
+mod server;
 mod sharing;
 mod streams;
 mod vulkan;
+mod waiting;
 
 mod prelude {
     pub(crate) use std::sync::Arc;

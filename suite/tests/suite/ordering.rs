@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
+use hip_core::raw::RawPtrMut;
+
 use crate::prelude::*;
+use crate::rigs::altered_host;
 
 struct Race {
     ctx: Arc<HipContext>,
@@ -44,21 +47,14 @@ extern "C" fn no_wait(_: hipStream_t, _: hipEvent_t, _: u32) -> hipError_t {
 }
 
 /// The race gives `expected`; and on the host, where waits can be removed, it then gives something else.
-fn check(expected: u32, race: fn(&Race) -> Outcome<u32>) -> Outcome {
+fn check(expected: u32, race: impl Fn(&Race) -> Outcome<u32>) -> Outcome {
     let ctx = Fixture::new();
     assert_eq!(race(&Race::new(&ctx, Duration::from_millis(30))?)?, expected);
     if ctx.platform() == Platform::Host {
-        let mut table = *ctx.runtime().table();
-        table.hipStreamWaitEvent = no_wait;
-        let careless = HipContext::on_runtime(
-            unsafe { Runtime::from_table(Platform::Host, Box::leak(Box::new(table))) },
-            ctx.ordinal(),
-        )?;
-        assert_ne!(
-            race(&Race::new(&careless, Duration::from_secs(20))?)?,
-            expected,
-            "the test passes with no waits"
-        );
+        let careless = altered_host(|table| table.hipStreamWaitEvent = no_wait);
+        let careless = HipContext::on_runtime(careless, ctx.ordinal())?;
+        let unordered = race(&Race::new(&careless, Duration::from_secs(20))?)?;
+        assert_ne!(unordered, expected, "the test passes with no waits");
     }
     Ok(())
 }
@@ -176,15 +172,104 @@ fn a_replay_is_ordered_like_any_other_use() -> Outcome {
 }
 
 #[test]
+fn a_later_replay_is_ordered_though_it_marks_nothing() -> Outcome {
+    check(13, |race| {
+        let [mut input, mut output] = race.ones()?;
+        let (graph, ()) =
+            race.ctx.capture(|stream| race.mix.run(stream, &mut output, &input, 0))?;
+        graph.launch(&race.fast).and(race.fast.synchronize())?;
+        let gate = hold(&race.slow)?;
+        graph.launch(&race.slow)?;
+        race.fast.fill(&mut input, 9)?;
+        race.finish(gate, &output)
+    })
+}
+
+#[test]
 fn a_peer_copy_protects_its_source() -> Outcome {
-    let ctx = Fixture::new();
-    let Some(peer) = ctx.second() else { skip!("needs two devices") };
-    let race = Race { slow: peer.new_stream()?, ..Race::new(&ctx, Duration::from_millis(30))? };
-    let ([mut data], mut seen) = (race.ones()?, race.slow.alloc_zeros(64)?);
-    let gate = hold(&race.slow)?;
-    race.slow.memcpy_dtod(&data, &mut seen)?;
-    race.fast.fill(&mut data, 2)?;
-    assert_eq!(race.finish(gate, &seen)?, 1);
+    let Some(peer) = Fixture::new().second() else { skip!("needs two devices") };
+    check(1, |race| {
+        let slow = HipContext::on_runtime(race.ctx.runtime(), peer.ordinal())?.new_stream()?;
+        let ([mut data], mut seen) = (race.ones()?, slow.alloc_zeros(64)?);
+        let gate = hold(&slow)?;
+        slow.memcpy_dtod(&data, &mut seen)?;
+        race.fast.fill(&mut data, 2)?;
+        race.finish(gate, &data).and(slow.synchronize())?;
+        Ok(slow.clone_dtoh(&seen)?[0])
+    })
+}
+
+#[test]
+fn a_variable_is_ordered_against_the_launches_of_its_module() -> Outcome {
+    drop(needs!(hip));
+    check(1, |race| {
+        let source =
+            r#"__device__ unsigned flag; extern "C" __global__ void raise_flag() { flag = 1; }"#;
+        let module = race.ctx.compile(source)?;
+        let (flag, raise) =
+            (module.get_global("flag", &race.fast)?, module.load_function("raise_flag")?);
+        let ([mut seen], gate) = (race.ones()?, hold(&race.slow)?);
+        unsafe { race.slow.launch_builder(&raise).launch(row(1, 1)) }?;
+        race.fast.memcpy_dtod(&flag, &mut seen)?;
+        race.finish(gate, &seen)
+    })
+}
+
+#[test]
+fn work_under_a_pointer_guard_is_waited_for() -> Outcome {
+    check(2, |race| {
+        let [mut data, mut seen] = race.ones()?;
+        let (address, guard) = data.device_ptr_mut(&race.slow)?;
+        // Whoever has waited for the stream so far has not waited for what follows.
+        race.fast.join(&race.slow)?;
+        let gate = hold(&race.slow)?;
+        unsafe {
+            result::memory::memset_d32_async(
+                race.ctx.runtime(),
+                address as _,
+                2,
+                64,
+                race.slow.hip_stream(),
+            )
+        }?;
+        drop(guard);
+        race.fast.memcpy_dtod(&data, &mut seen)?;
+        race.finish(gate, &seen)
+    })
+}
+
+#[test]
+fn a_shared_write_a_declared_buffer_and_a_structs_buffer_are_ordered() -> Outcome {
+    drop(needs!(hip));
+    for way in 0..3 {
+        check(4, |race| {
+            let ([data, ones, mut seen], gate) = (race.ones()?, hold(&race.slow)?);
+            let (mut launch, mut block) = (race.slow.launch_builder(&race.mix.0), ArgStruct::new());
+            let write = data.shared_write_access()?;
+            let address = write.ptr() as u64;
+            block.arg(Writes(&data)).arg(&ones).arg(&0u32).arg(&64u32);
+            unsafe {
+                match way {
+                    0 => launch
+                        .arg(Writes(&data))
+                        .arg(&ones)
+                        .arg(&0u32)
+                        .arg(&64u32)
+                        .launch(row(1, 64)),
+                    1 => launch
+                        .declare(write)
+                        .arg(&address)
+                        .arg(&ones)
+                        .arg(&0u32)
+                        .arg(&64u32)
+                        .launch(row(1, 64)),
+                    _ => launch.arg(&block).launch_packed(row(1, 64)),
+                }
+            }?;
+            race.fast.memcpy_dtod(&data, &mut seen)?;
+            race.finish(gate, &seen)
+        })?;
+    }
     Ok(())
 }
 
