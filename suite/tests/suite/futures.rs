@@ -122,3 +122,21 @@ fn ten_thousand_futures_use_one_thread_that_sleeps_afterwards() -> Outcome {
     }));
     Ok(())
 }
+
+#[test]
+fn the_watcher_sleeps_between_polls_where_blocking_waits_sleep() -> Outcome {
+    if child_input().is_none() {
+        passes(&mut child(test_name!(), ""));
+        return Ok(());
+    }
+    let ctx = HipContext::new(0)?;
+    ctx.set_blocking_synchronize()?;
+    let stream = ctx.new_stream()?;
+    let (gate, mut future) = (hold(&stream)?, stream.completion());
+    assert!(is_pending(&mut future));
+    // A thread that spins never gives up its core of its own accord.
+    let sleeps = || watcher_sleeps().concat().split_whitespace().last()?.parse::<u32>().ok();
+    assert!(eventually(|| sleeps() > Some(100)));
+    drop(gate);
+    block_on(future)
+}

@@ -69,6 +69,12 @@ impl Queue {
         drop(previous);
     }
 
+    /// Runs `call` on the raw stream, which stays alive meanwhile; `None` if the timeline is closed.
+    pub(crate) fn while_open<T>(&self, call: impl FnOnce(hipStream_t) -> T) -> Option<T> {
+        let stream = self.stream.lock().clone()?;
+        Some(call(stream.handle.get()))
+    }
+
     /// Pairs this stream with an event that is recorded on it.
     pub(crate) fn marker(&self, event: Arc<RawEvent>) -> Marker {
         let stream = self.stream.lock().clone();

@@ -257,16 +257,13 @@ impl HipStream {
 
     /// What the runtime says of the stream's capture.
     pub fn capture_status(&self) -> Result<CaptureStatus> {
-        // SAFETY: this handle, or the thread's capture, keeps the stream alive.
-        Ok(
-            match unsafe {
-                result::graph::capture_status(self.device().bind()?, self.hip_stream())
-            }? {
-                hipStreamCaptureStatus::hipStreamCaptureStatusNone => CaptureStatus::None,
-                hipStreamCaptureStatus::hipStreamCaptureStatusActive => CaptureStatus::Active,
-                _ => CaptureStatus::Invalidated,
-            },
-        )
+        let runtime = self.device().bind()?;
+        // SAFETY: the stream is alive during the call.
+        Ok(match self.ask(|raw| unsafe { result::graph::capture_status(runtime, raw) })? {
+            hipStreamCaptureStatus::hipStreamCaptureStatusNone => CaptureStatus::None,
+            hipStreamCaptureStatus::hipStreamCaptureStatusActive => CaptureStatus::Active,
+            _ => CaptureStatus::Invalidated,
+        })
     }
 }
 

@@ -121,8 +121,19 @@ impl HipStream {
     /// The stream's priority.
     #[allow(unsafe_code)]
     pub fn priority(&self) -> Result<i32> {
-        // SAFETY: this handle, or the thread's capture, keeps the stream alive.
-        unsafe { result::stream::priority(self.device().bind()?, self.hip_stream()) }
+        let runtime = self.device().bind()?;
+        // SAFETY: the stream is alive during the call.
+        self.ask(|raw| unsafe { result::stream::priority(runtime, raw) })
+    }
+
+    /// Runs a query on the raw stream, which may be that of a capture that another thread is ending.
+    pub(crate) fn ask<T>(&self, query: impl Fn(hipStream_t) -> T) -> T {
+        loop {
+            if let Some(answer) = self.target().timeline.driver().while_open(&query) {
+                return answer;
+            }
+            std::thread::yield_now();
+        }
     }
 
     /// Makes a stream whose work starts after this one's work so far. Within a capture, the new

@@ -62,10 +62,13 @@ impl StreamState {
         })
     }
 
-    /// The capture that this stream's work goes into, if any.
+    /// The capture that this stream's work goes into, if any. A stream that its capture has closed
+    /// never stops saying so, so that a call which raced the end is refused.
     #[inline]
     pub(crate) fn active_capture(&self) -> Option<&Arc<Capture>> {
-        self.capture.as_ref().filter(|capture| capture.is_active())
+        self.capture
+            .as_ref()
+            .filter(|capture| capture.is_active() || self.successor.get().is_some())
     }
 
     /// Whether the real stream is this library's, and not borrowed.
