@@ -151,6 +151,16 @@ impl HipContext {
         self.check_err()
     }
 
+    /// [`retry_out_of_memory`](Self::retry_out_of_memory) for a call that selects the device itself.
+    /// It costs nothing until that fails.
+    #[inline]
+    pub(crate) fn retrying_out_of_memory<T>(&self, call: impl Fn() -> Result<T>) -> Result<T> {
+        match call() {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => self.retry_out_of_memory(call),
+            outcome => outcome,
+        }
+    }
+
     /// Takes the first error that had no caller to go to, such as a failure in a drop or a callback's
     /// panic. The log has had each such error too.
     pub fn check_err(&self) -> Result<()> {

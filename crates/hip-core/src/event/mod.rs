@@ -74,7 +74,8 @@ impl HipContext {
         let flags = flags.unwrap_or_default();
         self.device.bind()?;
         self.device.destroy_dropped_handles();
-        let raw = Arc::new(RawEvent::new(self.device, flags.to_raw())?);
+        let create = || RawEvent::new(self.device, flags.to_raw());
+        let raw = Arc::new(self.retrying_out_of_memory(create)?);
         let state = Mutex::new(Rank::Event, State { raw, given_out: None, latest: None });
         Ok(HipEvent { flags, state, context: Arc::clone(self) })
     }

@@ -161,6 +161,10 @@ impl HipGraph {
     /// A replay cannot be captured, and is refused while the host is using memory of the graph.
     #[doc(alias = "hipGraphLaunch")]
     pub fn launch(&self, stream: &HipStream) -> Result<()> {
+        self.context.retrying_out_of_memory(|| self.try_launch(stream))
+    }
+
+    fn try_launch(&self, stream: &HipStream) -> Result<()> {
         let _in_runtime = enter_runtime()?;
         self.check(stream)?;
         if Activity::Capture.is_ongoing() {
@@ -202,8 +206,10 @@ impl HipGraph {
     pub fn upload(&self, stream: &HipStream) -> Result<()> {
         self.check(stream)?;
         // SAFETY: both handles are live, and nothing runs.
-        stream.submit(&[Access::of_object(&self.exec, true)], |raw| unsafe {
-            result::graph::upload(self.context.runtime(), self.handle.get(), raw)
+        let upload =
+            |raw| unsafe { result::graph::upload(self.context.runtime(), self.handle.get(), raw) };
+        self.context.retrying_out_of_memory(|| {
+            stream.submit(&[Access::of_object(&self.exec, true)], upload)
         })
     }
 

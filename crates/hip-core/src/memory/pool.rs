@@ -65,7 +65,7 @@ impl HipContext {
         properties.location.type_ = hipMemLocationType::hipMemLocationTypeDevice;
         properties.location.id = self.device.ordinal;
         // SAFETY: the properties hold no pointer.
-        let handle = unsafe { pool::create(runtime, &properties) }?;
+        let handle = self.retry_out_of_memory(|| unsafe { pool::create(runtime, &properties) })?;
         let pool = HipMemPool {
             raw: Arc::new(RawPool { retired: self.state.retired, handle: Shared(handle) }),
             context: Arc::clone(self),

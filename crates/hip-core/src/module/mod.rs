@@ -110,9 +110,12 @@ impl HipModule {
         let found = self.kernels().find(|(_, kernel)| kernel.name() == symbol);
         let (part, kernel) = found.ok_or_else(|| self.no_such_kernel(name))?;
         let module = part.handle(&self.context)?;
-        let runtime = self.context.device.bind()?;
+        let runtime = self.context.runtime();
+        let symbol = c_name(symbol)?;
         // SAFETY: the module is live, and its device is current.
-        let handle = unsafe { result::module::function(runtime, module, &c_name(symbol)?) }?;
+        let find = || unsafe { result::module::function(runtime, module, &symbol) };
+        // CUDA loads a kernel, and so allocates, only when it is asked for.
+        let handle = self.context.retry_out_of_memory(find)?;
         // SAFETY: the function has just come from the current device.
         unsafe { function::Entry::new(runtime, handle, name, kernel.signature().cloned()) }
     }
@@ -173,7 +176,8 @@ impl HipModule {
         let name = c_name(symbol)?;
         let look_in = |module| {
             // SAFETY: the module is live, and its device is current.
-            unsafe { result::module::global(self.context.device.bind()?, module, &name) }
+            let find = || unsafe { result::module::global(self.context.runtime(), module, &name) };
+            self.context.retry_out_of_memory(find)
         };
         let mut found = look_in(self.hip_module());
         for part in &self.parts[1..] {

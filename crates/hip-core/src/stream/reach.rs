@@ -38,10 +38,8 @@ fn reaches_elsewhere(own: &Device, resource: &Resource) -> bool {
 fn has_same_address_on(device: &Device, resource: &Resource) -> bool {
     let host = resource.host_ptr().cast();
     // SAFETY: the resource keeps the memory pinned.
-    let mapped = || {
-        device.with_current(|runtime| unsafe { result::memory::host_device_pointer(runtime, host) })
-    };
-    host == resource.ptr() || mapped() == Ok(resource.ptr())
+    let look_up = |runtime| unsafe { result::memory::host_device_pointer(runtime, host) };
+    host == resource.ptr() || device.with_current(look_up) == Ok(resource.ptr())
 }
 
 /// Enabling peer access does not open a pool, which has an access list of its own.

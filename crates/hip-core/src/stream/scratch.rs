@@ -32,6 +32,9 @@ const WITHHELD: u64 = 1;
 /// so that later graphs with other sizes fit in them.
 const SMALLEST_POOL_REQUEST: usize = 32 << 20;
 
+/// That room is left only while the pool has under 1% of the device unused.
+const MEMORY_PER_UNUSED_BYTE: usize = 100;
+
 pub(crate) struct Scratch {
     id: u64,
     device_state: &'static DeviceState,
@@ -163,7 +166,11 @@ impl Scratch {
         let allocate = |size| self.device_state.allocator.allocate(own, size);
         let block = if self.splits() {
             let roomy = size.max(SMALLEST_POOL_REQUEST);
-            allocate(roomy + roomy / 4).or_else(|error| match error.kind() {
+            let unused: usize = self.state.lock().by_size.iter().map(|piece| piece.size).sum();
+            let most_unused =
+                self.device_state.device.properties.0.totalGlobalMem / MEMORY_PER_UNUSED_BYTE;
+            let room = (roomy + roomy / 4 - size).min(most_unused.saturating_sub(unused));
+            allocate(size + room).or_else(|error| match error.kind() {
                 ErrorKind::OutOfMemory => allocate(size),
                 _ => Err(error),
             })?
