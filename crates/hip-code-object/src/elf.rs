@@ -63,7 +63,10 @@ impl<'a> Elf<'a> {
     }
 
     /// Counts `part` as read. Parts that overlap could otherwise make reading take quadratic time.
-    pub(crate) fn visit(&self, part: object::Result<&'a [u8]>) -> Result<&'a [u8], ImageError> {
+    pub(crate) fn count_as_read(
+        &self,
+        part: object::Result<&'a [u8]>,
+    ) -> Result<&'a [u8], ImageError> {
         let part = part.map_err(ImageError::malformed)?;
         let left = self.budget.get().checked_sub(part.len());
         self.budget.set(left.ok_or_else(|| ImageError::malformed("its parts overlap"))?);
@@ -71,6 +74,6 @@ impl<'a> Elf<'a> {
     }
 
     pub(crate) fn data(&self, section: &SectionHeader64<Le>) -> Result<&'a [u8], ImageError> {
-        self.visit(section.data(Le, self.bytes))
+        self.count_as_read(section.data(Le, self.bytes))
     }
 }

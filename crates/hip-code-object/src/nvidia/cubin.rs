@@ -58,7 +58,7 @@ fn read(bytes: &[u8]) -> Result<Contents, ImageError> {
     let mut compatibility: &[u8] = &[];
     let mut tool_note: &[u8] = &[];
     for section in elf.sections.iter() {
-        let name = elf.visit(elf.sections.section_name(Le, section))?;
+        let name = elf.count_as_read(elf.sections.section_name(Le, section))?;
         if let Some(kernel) = name.strip_prefix(b".nv.info.") {
             attributes.insert(kernel, section);
         } else if name == b".nv.compat" {
@@ -74,7 +74,7 @@ fn read(bytes: &[u8]) -> Result<Contents, ImageError> {
     for symbol in symbols.iter() {
         let is_kernel = symbol.st_type() == STT_FUNC && symbol.st_other() & STO_CUDA_ENTRY != 0;
         if is_kernel && !symbol.is_undefined(Le) {
-            let name = elf.visit(symbols.symbol_name(Le, symbol))?;
+            let name = elf.count_as_read(symbols.symbol_name(Le, symbol))?;
             let signature = match attributes.get(name) {
                 Some(section) => signature(elf.data(section)?)?,
                 None => None,
