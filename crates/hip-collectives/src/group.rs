@@ -9,6 +9,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use hip_core::{Access, ErrorKind, HipError, HipStream, Result, submit_together};
+use smallvec::SmallVec;
 
 use crate::call::{Call, IS_GROUPING};
 use crate::comm::Comm;
@@ -90,21 +91,24 @@ fn invalid(message: String) -> HipError {
     HipError::new(ErrorKind::InvalidInput, message)
 }
 
+/// A list that allocates nothing for a small group.
+type Few<T> = SmallVec<[T; 4]>;
+
 /// One stream's share of a group.
 struct Part<'a> {
     stream: &'a HipStream,
-    accesses: Vec<Access<'a>>,
+    accesses: Few<Access<'a>>,
 }
 
 impl<'a> Group<'a> {
     fn submit(&self) -> Result<()> {
-        let mut parts: Vec<Part<'a>> = Vec::new();
-        let mut comms: Vec<&'a Comm> = Vec::new();
-        let mut part_of_call = Vec::with_capacity(self.calls.len());
+        let mut parts: Few<Part<'a>> = Few::new();
+        let mut comms: Few<&'a Comm> = Few::new();
+        let mut part_of_call = Few::new();
         for call in &self.calls {
             let (comm, stream) = (call.comm, &**call.comm.stream());
             let index = parts.iter().position(|part| part.stream == stream).unwrap_or_else(|| {
-                parts.push(Part { stream, accesses: Vec::new() });
+                parts.push(Part { stream, accesses: Few::new() });
                 parts.len() - 1
             });
             match comms.iter().find(|known| is_same(known, comm)) {
@@ -115,7 +119,7 @@ impl<'a> Group<'a> {
                     parts[index].accesses.push(comm.write_access());
                 }
             }
-            parts[index].accesses.extend(call.buffer_accesses());
+            parts[index].accesses.extend_from_slice(call.buffer_accesses());
             part_of_call.push(index);
         }
         let Some(first) = parts.first() else {
@@ -127,14 +131,14 @@ impl<'a> Group<'a> {
         }
         comms.iter().try_for_each(|comm| comm.check().and(self.check_calls_to_itself(comm)))?;
 
-        let parts: Vec<_> = parts.iter().map(|part| (part.stream, &part.accesses[..])).collect();
-        let monitors = comms.iter().map(|comm| &**comm.monitor()).collect();
+        let parts: Few<_> = parts.iter().map(|part| (part.stream, &part.accesses[..])).collect();
+        let monitors: Few<_> = comms.iter().map(|comm| &**comm.monitor()).collect();
         let submitted = submit_together(&parts, |streams| {
             let mut calls = self.calls.iter().zip(part_of_call);
             // SAFETY: the thread has each turn, and the group ends within the submission, which
             // declares all that the calls use.
             unsafe {
-                in_turn_together(monitors, |_| {
+                in_turn_together(&monitors, |_| {
                     calls.try_for_each(|(call, part)| call.issue(streams[part]))
                 })
             }

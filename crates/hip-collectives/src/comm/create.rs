@@ -279,11 +279,11 @@ fn join(comms: &[Comm], id: Id) -> Result<()> {
 ///
 /// What the calls need must stay valid until this returns.
 unsafe fn set_up(comms: &[&Comm], calls: impl FnOnce(&Library) -> Result<()>) -> Result<()> {
-    let monitors = comms.iter().map(|comm| &**comm.monitor());
+    let monitors: Vec<_> = comms.iter().map(|comm| &**comm.monitor()).collect();
     // SAFETY: passed on to the caller.
-    let outcome = unsafe { in_turn_together(monitors.clone().collect(), calls) };
+    let outcome = unsafe { in_turn_together(&monitors, calls) };
     // One that has failed may be half made, and must not be asked for its asynchronous error.
-    monitors.filter(|monitor| monitor.check().is_ok()).for_each(Monitor::end_setup);
+    monitors.into_iter().filter(|monitor| monitor.check().is_ok()).for_each(Monitor::end_setup);
     outcome.inspect_err(|_| comms.iter().for_each(|comm| comm.note_failure_reported()))
 }
 

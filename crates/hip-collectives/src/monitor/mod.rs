@@ -35,6 +35,7 @@ use std::time::{Duration, Instant};
 
 use hip_core::{ErrorKind, HipContext, HipError, Result, Tracked};
 use rccl_sys::{ncclComm, ncclComm_t};
+use smallvec::SmallVec;
 
 pub(crate) use self::exit::install_exit_handler;
 use crate::library::Library;
@@ -252,9 +253,10 @@ impl Monitor {
 ///
 /// What the calls need must stay valid until this returns.
 pub(crate) unsafe fn in_turn_together(
-    mut monitors: Vec<&Monitor>,
+    in_callers_order: &[&Monitor],
     calls: impl FnOnce(&Library) -> Result<()>,
 ) -> Result<()> {
+    let mut monitors = SmallVec::<[_; 8]>::from_slice(in_callers_order);
     let Some(library) = monitors.first().map(|first| &first.library) else {
         return Ok(());
     };
@@ -262,11 +264,13 @@ pub(crate) unsafe fn in_turn_together(
         let message = format!("{} and {} cannot work together", library.name, other.library.name);
         return Err(HipError::new(ErrorKind::InvalidInput, message));
     }
-    let in_callers_order = monitors.clone();
     // Taken in one order everywhere, the turns cannot deadlock.
     monitors.sort_unstable_by_key(|monitor| std::ptr::from_ref(*monitor));
     monitors.dedup_by_key(|monitor| std::ptr::from_ref(*monitor));
-    let _turns = monitors.iter().map(|it| it.take_turn()).collect::<Result<Vec<_>>>()?;
+    let mut turns = SmallVec::<[_; 8]>::new();
+    for monitor in &monitors {
+        turns.push(monitor.take_turn()?);
+    }
 
     let fail_all = |error: HipError| {
         // One that has failed already is why the library gave up, and says more than it does.

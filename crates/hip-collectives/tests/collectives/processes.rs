@@ -18,7 +18,7 @@ use crate::world::{on_each_rank, on_threads};
 const SHORT_LIMIT: Duration = Duration::from_secs(2);
 
 fn patience() -> Duration {
-    Duration::from_secs(if is_slow() { 900 } else { 40 })
+    Duration::from_secs(if is_slow() { 900 } else { 120 })
 }
 
 fn wait_for(what: &str, mut condition: impl FnMut() -> bool) {
@@ -295,7 +295,8 @@ fn a_replay_whose_peer_never_comes_is_an_error() -> Outcome {
     })
 }
 
-/// The driver's queue fills up behind the stuck kernel, and then its calls block too.
+/// The driver's queue fills up behind the stuck kernel, and then its calls block too. Recovering is
+/// slow, as each queued kernel spins for a while before it looks for the abort.
 #[test]
 fn running_far_ahead_of_a_peer_that_never_comes_is_an_error() -> Outcome {
     needs_library!();
