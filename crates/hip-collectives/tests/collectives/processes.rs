@@ -178,12 +178,12 @@ fn an_all_reduce_passes_between_two_processes() -> Outcome {
         let comm = me.join()?;
         println!("{}", hip_collectives::describe(comm.context())?);
         let stream = comm.stream();
-        let src = stream.clone_htod(&[1.0f32, 2.0, 3.0].map(|x| x * (1 + 9 * me.rank) as f32))?;
-        let mut sums = stream.alloc_zeros::<f32>(3)?;
+        let multiples = |factor| (1..=64).map(|index| (index * factor) as f32).collect::<Vec<_>>();
+        let src = stream.clone_htod(&multiples(1 + 9 * me.rank))?;
+        let mut sums = stream.alloc_zeros::<f32>(src.len())?;
         comm.all_reduce(&src, &mut sums, &ReduceOp::Sum)?;
         let got = comm.context().new_stream()?.clone_dtoh(&sums)?;
-        println!("rank {} has {got:?}", me.rank);
-        assert_eq!(got, [11.0, 22.0, 33.0]);
+        assert_eq!(got, multiples(11));
         comm.close()
     })
 }
