@@ -1,4 +1,5 @@
-//! The same products through raw cuBLAS, cudarc and hip-blas. The raw handle has cuBLAS's defaults.
+//! The same products through raw cuBLAS, cudarc and hip-blas. The raw handle has cuBLAS's defaults;
+//! raw calls on hip-blas's own handle and stream show what its settings account for.
 
 use std::sync::Arc;
 
@@ -10,7 +11,8 @@ use half::bf16;
 use hip_benches::{medians, spell};
 use hip_blas::Float;
 use hip_blas::prelude::*;
-use hip_core::{HipContext, Platform};
+use hip_blas::rocblas_sys::rocblas_handle;
+use hip_core::{DevicePtr as _, DevicePtrMut, HipContext, Platform};
 
 use crate::{random, repeat};
 
@@ -33,7 +35,9 @@ pub(crate) fn run() -> Result<()> {
         cudarc_lt: CudaBlasLT::new(stream.clone())?,
         stream,
     };
-    println!("| `gemm` | raw | cudarc | hip-blas | ÷ raw | ÷ cudarc |");
+    println!(
+        "| `gemm` | raw | same handle | cudarc | hip-blas | ÷ raw | ÷ same handle | ÷ cudarc |"
+    );
     for sizes in [[32; 3], [128; 3], [512; 3], [2048; 3], [8192; 3], [4096, 1, 4096]] {
         all.gemm(sizes, |x| x, sys::cudaDataType::CUDA_R_32F)?;
         all.gemm(sizes, bf16::from_f32, sys::cudaDataType::CUDA_R_16BF)?;
@@ -72,10 +76,10 @@ impl Contenders {
         let on_host = [&values[..], &values[..k * n], &values[..m * n]];
         let [a, b, c] = on_host.map(|it| self.ours.stream().clone_htod(it));
         let (a, b, mut c) = (a?, b?, c?);
+        let mut spare = c.try_clone()?;
         let [their_a, their_b, their_c] = on_host.map(|it| self.stream.clone_htod(it));
         let (their_a, their_b, mut their_c) = (their_a?, their_b?, their_c?);
-        let [raw_a, raw_b, raw_c] =
-            [&their_a, &their_b, &their_c].map(|it| it.device_ptr(&self.stream).0);
+        let addresses = [&their_a, &their_b, &their_c].map(|it| it.device_ptr(&self.stream).0);
 
         let ([m, n, k], alpha, beta) = (sizes.map(|size| size as i32), convert(1.0), convert(0.0));
         let (transa, transb) = (Operation::T, Operation::N);
@@ -94,9 +98,9 @@ impl Contenders {
             beta,
             ldc: m,
         };
-        let (handle, one, zero) = (*self.raw.handle(), 1f32, 0f32);
+        let (one, zero) = (1f32, 0f32);
         // SAFETY: the buffers have these sizes and this type.
-        let raw = || unsafe {
+        let raw = |handle, [raw_a, raw_b, raw_c]: [u64; 3]| unsafe {
             let status = match element {
                 sys::cudaDataType::CUDA_R_32F => sys::cublasSgemm_v2(
                     handle, transa, transb, m, n, k, &one, raw_a as _, k, raw_b as _, k, &zero,
@@ -131,7 +135,19 @@ impl Contenders {
             || Ok(unsafe { self.cudarc.gemm(theirs, &their_a, &their_b, &mut their_c) }?);
         let wait = || Ok(self.stream.synchronize()?);
         let times = medians([
-            &mut || repeat(calls, raw, wait),
+            &mut || repeat(calls, || raw(*self.raw.handle(), addresses), wait),
+            &mut || {
+                let accesses = [a.read_access(), b.read_access(), spare.write_access()];
+                let addresses = accesses.map(|access| access.ptr() as u64);
+                let all = |handle: rocblas_handle, _| {
+                    Ok((0..calls).try_for_each(|_| raw(handle.cast(), addresses)))
+                };
+                repeat(
+                    1,
+                    || self.ours.submit(&accesses, all)?,
+                    || Ok(self.ours.stream().synchronize()?),
+                )
+            },
             &mut || repeat(calls, &mut cudarc, wait),
             &mut || {
                 repeat(
@@ -141,12 +157,14 @@ impl Contenders {
                 )
             },
         ])?;
-        let ([raw, cudarc, ours], each) = (times, times.map(|time| spell(time / calls as f64)));
+        let ([raw, same, cudarc, ours], each) =
+            (times, times.map(|time| spell(time / calls as f64)));
         println!(
-            "| {} | {} | {:.3} | {:.3} |",
+            "| {} | {} | {:.3} | {:.3} | {:.3} |",
             label::<T>(sizes),
             each.join(" | "),
             ours / raw,
+            ours / same,
             ours / cudarc
         );
         Ok(())

@@ -19,7 +19,13 @@ fn rocblas_sys_works_alone_and_needs_no_gpu_to_fail() -> Outcome {
     let table = rocblas_sys::load()?;
     let missing: Vec<_> =
         rocblas_sys::Table::NAMES.iter().filter(|name| !table.supports(name)).collect();
-    assert_eq!(missing, [&""; 0]);
+    let new_in_7 = [
+        &"rocblas_get_commit_hash_string",
+        &"rocblas_get_commit_hash_string_size",
+        &"rocblas_syrk_ex",
+    ];
+    let is_6 = std::env::var("HIP_RS_TEST_ROCM").is_ok_and(|release| release == "6");
+    assert_eq!(missing, if is_6 { &new_in_7[..] } else { &[] });
     let opened =
         HipContext::on_platform(Platform::Amd, 0).and_then(|it| HipBlas::new(it.default_stream()));
     if let Err(error) = opened {

@@ -36,12 +36,12 @@ pub(super) trait Wide:
 {
     fn from_number(number: Complex64) -> Self;
 
-    /// `c = a · b + beta · c`, where `a` is `m` by `k`, and `b` is `k` by `n`.
+    /// `c = alpha · a · b + beta · c`, where `a` is `m` by `k`, and `b` is `k` by `n`.
     ///
     /// # Safety
     ///
     /// All three must hold this type, and be valid for those sizes; `c` must be the caller's alone.
-    unsafe fn gemm(m_k_n: [usize; 3], a: &Grid, b: &Grid, beta: Self, c: &Grid);
+    unsafe fn gemm(m_k_n: [usize; 3], alpha_beta: [Self; 2], a_b_c: [Grid; 3]);
 }
 
 macro_rules! wide {
@@ -52,11 +52,11 @@ macro_rules! wide {
                 $from_number(number)
             }
 
-            unsafe fn gemm([m, k, n]: [usize; 3], a: &Grid, b: &Grid, beta: Self, c: &Grid) {
+            unsafe fn gemm([m, k, n]: [usize; 3], [alpha, beta]: [Self; 2], [a, b, c]: [Grid; 3]) {
                 // SAFETY: passed on to the caller.
                 unsafe {
                     matrixmultiply::$gemm(
-                        $($option,)* m, k, n, bytemuck::cast(Self::from_number(Complex64::ONE)),
+                        $($option,)* m, k, n, bytemuck::cast(alpha),
                         a.start.cast(), a.row_stride, a.col_stride,
                         b.start.cast(), b.row_stride, b.col_stride,
                         bytemuck::cast(beta), c.start.cast(), c.row_stride, c.col_stride,

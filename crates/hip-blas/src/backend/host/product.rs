@@ -114,35 +114,50 @@ impl Job {
     /// As for [`run`](Self::run), for this part of `c`.
     unsafe fn tile<W: Wide>(&self, rows: Range<usize>, cols: Range<usize>, matrix: usize) {
         let (height, width) = (rows.len(), cols.len());
-        let mut sums = vec![W::zeroed(); height * width];
-        let (mut wide_a, mut wide_b) = (Vec::<W>::new(), Vec::<W>::new());
-        let is_direct = self.a.holds::<W>() && self.b.holds::<W>();
-        for inner in pieces(if is_direct { self.k.max(1) } else { DEPTH }, self.k) {
-            let (a, b) = (
-                self.a.at(rows.start, inner.start, matrix),
-                self.b.at(inner.start, cols.start, matrix),
-            );
-            let beta =
-                W::from_number(if inner.start == 0 { Complex64::ZERO } else { Complex64::ONE });
-            // SAFETY: the blocks are inside the inputs, and `sums` has the tile's size.
-            unsafe {
-                let a = widened(a, height, inner.len(), &mut wide_a);
-                let b = widened(b, inner.len(), width, &mut wide_b);
-                // Transposed, since `matrixmultiply` is fastest for a row-major output.
-                let sums = Grid::over::<W>(&mut sums, height).transposed();
-                W::gemm(
-                    [width, inner.len(), height],
-                    &b.transposed(),
-                    &a.transposed(),
-                    beta,
-                    &sums,
-                );
-            }
+        let is_plain = self.bias.is_none() && self.activation.is_none() && self.k > 0;
+        if is_plain && self.c.holds::<W>() {
+            let c = self.c.at(rows.start, cols.start, matrix);
+            // SAFETY: passed on to the caller.
+            return unsafe { self.sum_tile::<W>(&rows, &cols, matrix, [self.alpha, self.beta], c) };
         }
+        let mut sums = vec![W::zeroed(); height * width];
+        let bare = [Complex64::ONE, Complex64::ZERO];
+        // SAFETY: `sums` has the tile's size.
+        unsafe { self.sum_tile::<W>(&rows, &cols, matrix, bare, Grid::over(&mut sums, height)) };
         let mut room: Vec<W> = vec![W::zeroed(); height];
         for (col, sums) in cols.zip(sums.chunks_exact_mut(height)) {
             // SAFETY: the column is inside the tile.
             unsafe { self.finish(sums, &mut room, [rows.start, col, matrix]) };
+        }
+    }
+
+    /// `out = alpha · a · b + beta · out`, for these rows of `a` and columns of `b`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`run`](Self::run), with `out` for `c`. It must hold `W`.
+    unsafe fn sum_tile<W: Wide>(
+        &self,
+        rows: &Range<usize>,
+        cols: &Range<usize>,
+        matrix: usize,
+        [alpha, beta]: [Complex64; 2],
+        out: Grid,
+    ) {
+        let (mut wide_a, mut wide_b) = (Vec::<W>::new(), Vec::<W>::new());
+        let is_direct = self.a.holds::<W>() && self.b.holds::<W>();
+        for inner in pieces(if is_direct { self.k.max(1) } else { DEPTH }, self.k) {
+            let a = self.a.at(rows.start, inner.start, matrix);
+            let b = self.b.at(inner.start, cols.start, matrix);
+            let factors = [alpha, if inner.start == 0 { beta } else { Complex64::ONE }];
+            let sizes = [cols.len(), inner.len(), rows.len()];
+            // SAFETY: the blocks are inside the inputs.
+            unsafe {
+                let a = widened(a, rows.len(), inner.len(), &mut wide_a);
+                let b = widened(b, inner.len(), cols.len(), &mut wide_b);
+                // Transposed, since `matrixmultiply` is fastest for a row-major output.
+                W::gemm(sizes, factors.map(W::from_number), [b, a, out].map(Grid::transposed));
+            }
         }
     }
 
@@ -155,7 +170,7 @@ impl Job {
     unsafe fn by_column<W: Wide>(&self) {
         let lies_by_rows = self.m == 1 || self.a.col_stride == 1 && self.a.row_stride != 1;
         // Long in the direction in which `a` lies, so that its memory is read in long runs.
-        let (height, depth) = if lies_by_rows { (32, 16 * CHUNK) } else { (4 * CHUNK, 128) };
+        let (height, depth) = if lies_by_rows { (32, 16 * CHUNK) } else { (CHUNK, 512) };
         let (down, deep) = (self.m.div_ceil(height), self.k.div_ceil(depth));
         let mut partial = vec![W::zeroed(); self.m * deep * self.batch];
         let partial_grid =
@@ -277,16 +292,30 @@ unsafe fn sum_rows<W: Wide>(a: Grid, x: &[W], sums: &mut [W]) {
     }
 }
 
-/// Adds each column of `a`, times its element of `x`, to the sums.
+/// Adds each column of `a`, times its element of `x`, to the sums, which are at most a [`CHUNK`].
 ///
 /// # Safety
 ///
 /// `a` must be readable for those sizes.
 unsafe fn add_columns<W: Wide>(a: Grid, x: &[W], sums: &mut [W]) {
-    let mut room = vec![W::zeroed(); sums.len()];
-    for (col, factor) in x.iter().enumerate() {
+    let len = sums.len();
+    let mut rooms = [[W::zeroed(); CHUNK]; 4];
+    // Four at a time, which keeps four reads of memory under way and stores a quarter as often.
+    let (fours, rest) = x.as_chunks::<4>();
+    for (group, [x0, x1, x2, x3]) in fours.iter().enumerate() {
+        let [room0, room1, room2, room3] = &mut rooms;
+        let places = [(0, room0), (1, room1), (2, room2), (3, room3)];
+        // SAFETY: the columns are inside `a`.
+        let [a0, a1, a2, a3] = places
+            .map(|(col, room)| unsafe { a.at(0, 4 * group + col, 0).column(&mut room[..len]) });
+        let (a0, a1, a2, a3) = (&a0[..len], &a1[..len], &a2[..len], &a3[..len]);
+        for i in 0..len {
+            sums[i] = sums[i] + ((a0[i] * *x0 + a1[i] * *x1) + (a2[i] * *x2 + a3[i] * *x3));
+        }
+    }
+    for (col, factor) in (4 * fours.len()..).zip(rest) {
         // SAFETY: the column is inside `a`.
-        let column = unsafe { a.at(0, col, 0).column(&mut room) };
+        let column = unsafe { a.at(0, col, 0).column(&mut rooms[0][..len]) };
         sums.iter_mut().zip(column).for_each(|(sum, a)| *sum = *sum + *a * *factor);
     }
 }
