@@ -1,4 +1,4 @@
-//! Raw bindings to hipBLASLt, the library of ROCm 6 and 7 for matrix products with fused steps.
+//! Raw bindings to hipBLASLt, ROCm's library for matrix products with fused steps.
 //! Building needs no SDK: the library is found and loaded when the program runs.
 //!
 //! Each function of `hipblaslt.h` is both an entry of [`Table`] and a free function.

@@ -1,4 +1,4 @@
-//! Raw bindings to hipFFT, the library of ROCm 6 and 7 for Fourier transforms.
+//! Raw bindings to hipFFT, ROCm's library for Fourier transforms.
 //! Building needs no SDK: the library is found and loaded when the program runs.
 //!
 //! Each function of `hipfft.h` and `hipfftXt.h` is both an entry of [`Table`] and a free function.

@@ -1,4 +1,4 @@
-//! Raw bindings to RCCL, the library of ROCm 6 and 7 for collective communication.
+//! Raw bindings to RCCL, ROCm's library for collective communication.
 //! Building needs no SDK: the library is found and loaded when the program runs.
 //!
 //! Each function of `rccl.h` is both an entry of [`Table`] and a free function.

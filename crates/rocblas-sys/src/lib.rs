@@ -1,4 +1,4 @@
-//! Raw bindings to rocBLAS, the library of ROCm 6 and 7 for dense linear algebra.
+//! Raw bindings to rocBLAS, ROCm's library for dense linear algebra.
 //! Building needs no SDK: the library is found and loaded when the program runs.
 //!
 //! Each function of `rocblas.h` is both an entry of [`Table`] and a free function.
