@@ -33,7 +33,13 @@ pub use rtc::{compiler_identity, load_rtc};
 pub fn load() -> Result<&'static Table, LoadError> {
     static TABLE: Lazy<Table> = Lazy::new(|| {
         let mut table = Table::UNSUPPORTED;
-        let parts = [hip_platform::fill_error_entries, device::fill, direct::fill, handles::fill, memory::fill];
+        let parts = [
+            hip_platform::fill_error_entries,
+            device::fill,
+            direct::fill,
+            handles::fill,
+            memory::fill,
+        ];
         parts.iter().for_each(|fill| fill(&mut table));
         table
     });
