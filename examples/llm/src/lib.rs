@@ -1,0 +1,13 @@
+//! A Llama-shaped language model, written against hip-rs's public API.
+//!
+//! [`Model::load`] compiles the kernels and uploads the weights. [`Model::generate`] runs the prompt,
+//! captures the step for one token as a graph, and replays that for each token of the answer.
+
+mod config;
+mod generate;
+mod model;
+mod weights;
+
+pub use config::Config;
+pub use generate::Sampling;
+pub use model::{Model, Weight};
