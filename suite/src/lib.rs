@@ -293,6 +293,7 @@ mod manual {
         readme = "README.md",
         architecture = "docs/architecture.md",
         graphs_and_async = "docs/graphs-and-async.md",
+        guide = "docs/guide.md",
         interop = "docs/interop.md",
         kernels = "docs/kernels.md",
         memory = "docs/memory.md",
