@@ -28,9 +28,6 @@
 #include <type_traits>
 #include <utility>
 
-// CUDA 13 calls `double4` deprecated.
-#pragma nv_diag_suppress 1444
-
 namespace cg = cooperative_groups;
 
 #define CHECK(...) do { if (!(__VA_ARGS__)) *failed = __LINE__; } while (0)
@@ -143,7 +140,7 @@ PART(clocks) {
 PART(vectors) {
     const short4 v = (make_short4(one, 2, 3, 4) << make_short4(1, 1, 1, 1)) % make_short4(5, 5, 5, 5);
     CHECK(v == make_short4(2, 4, 1, 3) && v != make_short4(2, 4, 1, 0) && (-v).w == -3 && (~v).x == -3);
-    double4 wide = make_double4(one, 2, 3, 4) / 2.0;
+    double3 wide = make_double3(one, 2, 3) / 2.0;
     ++wide;
     CHECK(wide.x == 1.5 && (2 * make_longlong2(one, 3)).y == 6 && (make_uchar2(6, one) & make_uchar2(3, 3)).x == 2);
     CHECK(amd_mixed_dot(make_char4(one, -2, 3, 4), make_char4(5, 6, 7, 8), 100, false) == 146);
