@@ -37,7 +37,11 @@ impl Setup {
         };
         let versions = options.iter().filter(is_nvrtcs).filter_map(|option| directive(option));
         let versions: String = versions.map(|(_, lines)| lines).collect();
-        let options: Vec<_> = options.iter().filter(|it| !is_nvrtcs(it)).cloned().collect();
+        let mut options: Vec<_> = options.iter().filter(|it| !is_nvrtcs(it)).cloned().collect();
+        // On AMD, CUDA's `__half` is hiprtc's own, which knows this switch by another name.
+        if platform == Platform::Amd && is_cuda && has("-D__CUDA_NO_HALF_OPERATORS__") {
+            options.push("-D__HIP_NO_HALF_OPERATORS__".to_owned());
+        }
         // A header that an option includes comes before the preamble, and may need the macros.
         let (directives, options) = match has("-include") || has("--pre-include") {
             true => (String::new(), options),

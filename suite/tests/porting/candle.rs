@@ -45,11 +45,14 @@ macro_rules! needs_file {
 fn runs(file: &str, check: fn(&Arc<HipModule>, &Arc<HipStream>) -> Outcome) -> Outcome {
     let path = needs_file!(file);
     let ctx = needs!(hip);
-    let module = ctx.compile_file(path, &CompileOptions::new())?;
+    let module = ctx.compile_file(&path, &CompileOptions::new())?;
     check(&module, &ctx.default_stream())?;
     if ctx.platform() == Platform::Host {
         let narrow = Fixture::on_host(|builder| builder.wave_size(32));
         check(&narrow.load_module(module.hsaco().clone())?, &narrow.default_stream())?;
+        let sanitized = Fixture::on_host(|builder| builder.sanitizing(true));
+        let module = sanitized.compile_file(&path, &CompileOptions::new())?;
+        check(&module, &sanitized.default_stream())?;
     }
     Ok(())
 }

@@ -43,7 +43,7 @@ fn macros_that_configure_headers_reach_them() -> Outcome {
     let options = cuda().define("NDEBUG", 1).define("__CUDA_ARCH__", 610);
     let options = options.define("__CUDACC_VER_MAJOR__", 11);
     assert_eq!(results(&ctx.compile_with(source, &options)?, 1)?, [621]);
-    let own_operator = "#define T 1\n#define __HIP_NO_HALF_OPERATORS__\n#include <cuda_fp16.h>
+    let own_operator = "#define T 1\n#include <cuda_fp16.h>
         __device__ half operator+(half, half) { return __float2half(7); }";
     let source = kernel(own_operator, "*out = __half2float(half(T) + half(T));");
     let options = cuda().define("__CUDA_NO_HALF_OPERATORS__", 1);

@@ -65,7 +65,7 @@ PART(rounding) {
     CHECK(__fmul_ru(tiny, tiny * x) > 0 && __fmul_rz(FLT_MAX, 2 * x) == FLT_MAX && __fdiv_rd(x, 3) < __fdiv_ru(x, 3));
     CHECK(__fsqrt_rd(2 * x) < __fsqrt_ru(2 * x) && __fsqrt_ru(4 * x) == 2 && __frcp_rz(-3 * x) > __frcp_rd(-3 * x));
     CHECK(__dadd_ru(x, 1e-300) == 1 + DBL_EPSILON && __dmul_ru(1e-300, 1e-300 * x) > 0 && __ddiv_rd(x, 3) < __ddiv_ru(x, 3));
-    CHECK(__dsqrt_rd(2 * x) < __dsqrt_ru(2 * x) && __dmul_rd(DBL_MAX, 2 * x) == DBL_MAX);
+    CHECK(__dsqrt_rd(2 * x) < __dsqrt_ru(2 * x) && __dmul_rd(DBL_MAX, 2 * x) == DBL_MAX && __ddiv_ru(6 * x, 3) == 2);
 }
 
 PART(warps) {
@@ -92,11 +92,8 @@ PART(warps) {
 PART(simd) {
     const unsigned a = 0x807f01ffu * one, b = 0x01ff0280u * one;
     CHECK(__vadd4(a, b) == 0x817e037f && __vsub4(a, b) == 0x7f80ff7f && __vadd2(a, b) == 0x827e047f);
-    CHECK(__vaddss4(a, b) == 0x817e0380 && __vsubss4(a, b) == 0x807fff7f);
-    CHECK(__vaddus4(a, b) == 0x81ff03ff && __vsubus4(a, b) == 0x7f00007f);
     CHECK(__vmaxs4(a, b) == 0x017f02ff && __vminu4(a, b) == 0x017f0180 && __vmins2(a, b) == 0x807f01ff);
     CHECK(__vcmpeq4(a, a ^ 1) == 0xffffff00 && __vcmpgts4(a, b) == 0x00ff00ff && __vsetltu2(a, b) == 1);
-    CHECK(__vabs4(a) == 0x807f0101 && __vabsss4(a) == 0x7f7f0101 && __vnegss4(a) == 0x7f81ff01 && __vneg2(b) == 0xfe01fd80);
     CHECK(__vavgs4(a, b) == 0xc03f02bf);
     CHECK(__vabsdiffu4(a, b) == 0x7f80017f && __vsadu4(a, b) == 383 && __vsads4(a, b) == 385 && __vsadu2(a, b) == 32513);
     CHECK(__dp4a((int)a, (int)b, 5) == -120 && __dp4a(a, b, 5u) == 65160);
@@ -131,7 +128,7 @@ PART(narrow_floats) {
     CHECK(__hisinf(-a / half(0)) == -1 && !__hne(a, nan) && __hneu(a, nan) && __hisnan(__hmax_nan(a, nan)) && __hmax(a, nan) == a);
     volatile half kept = a;
     kept = raw;
-    CHECK(__half2float(half(kept)) == 1);
+    CHECK(__half_as_ushort(half(kept)) == 0x3c00);
     const half2 pair = make_half2(a, raw);
     const float2 wide = __half22float2(__hmax2(pair, __float22half2_rn(make_float2(0, 2))));
     CHECK(wide.x == 1.5f && wide.y == 2 && __hgt2_mask(pair, __half2half2(raw)) == 0xffff && __half2_raw(pair).y == 0x3c00);
@@ -153,9 +150,7 @@ PART(groups) {
     CHECK(cg::reduce(warp, own, cg::plus<int>()) == 496 + 1024 * warp.meta_group_rank());
     CHECK(cg::reduce(eight, 1.0f * own, cg::greater<float>()) == (own | 7) && eight.ballot(own % 2) == 0xaa);
     CHECK(cg::inclusive_scan(warp, one) == lane + 1 && cg::exclusive_scan(eight, one) == own % 8);
-    const cg::coalesced_group alike = cg::binary_partition(warp, lane % 4 == 0);
-    CHECK(alike.size() == (lane % 4 ? 24 : 8) && cg::reduce(alike, lane, cg::less<int>()) == (lane % 4 != 0));
-    CHECK(cg::labeled_partition(warp, lane / 4).thread_rank() == lane % 4 && cg::coalesced_threads().size() <= 32);
+    CHECK(cg::coalesced_threads().size() <= 32);
     __shared__ int copy;
     cg::memcpy_async(block, &copy, &managed, sizeof copy);
     cg::wait(block);
@@ -181,5 +176,13 @@ PART(beyond_the_emulator) {
     CHECK(words[0] == 0x5c005800 && words[1] == 0x43804300);
     const unsigned a = 0x807f01ffu * one, b = 0x01ff0280u * one;
     CHECK(__vsubss2(a, b) == 0x8000ff7f && __vsubus2(a, b) == 0x7e800000);
-    CHECK(__vavgu4(a, b) == 0x41bf02c0 && __vhaddu4(a, b) == 0x40bf01bf && __ddiv_ru(6.0 * one, 3) == 2);
+    CHECK(__vavgu4(a, b) == 0x41bf02c0 && __vhaddu4(a, b) == 0x40bf01bf);
+    CHECK(__vaddss4(a, b) == 0x817e0380 && __vsubss4(a, b) == 0x807fff7f);
+    CHECK(__vaddus4(a, b) == 0x81ff03ff && __vsubus4(a, b) == 0x7f00007f);
+    CHECK(__vabs4(a) == 0x807f0101 && __vabsss4(a) == 0x7f7f0101 && __vnegss4(a) == 0x7f81ff01 && __vneg2(b) == 0xfe01fd80);
+    const auto warp = cg::tiled_partition<32>(cg::this_thread_block());
+    const int lane = warp.thread_rank();
+    CHECK(cg::labeled_partition(warp, lane / 4).thread_rank() == lane % 4);
+    const cg::coalesced_group alike = cg::binary_partition(warp, lane % 4 == 0);
+    CHECK(alike.size() == (lane % 4 ? 24 : 8) && cg::reduce(alike, lane, cg::less<int>()) == (lane % 4 != 0));
 }

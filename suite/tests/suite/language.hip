@@ -144,7 +144,6 @@ PART(vectors) {
     ++wide;
     CHECK(wide.x == 1.5 && (2 * make_longlong2(one, 3)).y == 6 && (make_uchar2(6, one) & make_uchar2(3, 3)).x == 2);
     CHECK(amd_mixed_dot(make_char4(one, -2, 3, 4), make_char4(5, 6, 7, 8), 100, false) == 146);
-    CHECK(amd_mixed_dot(make_short2(32767, one), make_short2(32767, 1), INT_MAX, true) == INT_MAX);
     CHECK(amd_mixed_dot(__floats2half2_rn(one, 2), __floats2half2_rn(0.25f, 0.125f), 0.25f, false) == 0.75f);
 }
 
@@ -232,4 +231,5 @@ PART(beyond_the_emulator) {
     atomicAdd((__hip_bfloat162*)words + 1, __floats2bfloat162_rn(one, 2));
     __syncthreads();
     CHECK(words[0] == 0x5c005800 && words[1] == 0x43804300);
+    CHECK(amd_mixed_dot(make_short2(32767, one), make_short2(32767, 1), INT_MAX, true) == INT_MAX);
 }

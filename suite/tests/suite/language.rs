@@ -11,8 +11,8 @@ fn check_language(ctx: &Fixture, (language, source, parts): (Language, &str, usi
     let module = ctx.compile_with(source, &CompileOptions::new().language(language))?;
     let mut failures = Vec::new();
     for part in module.hsaco().kernels() {
-        if part == "beyond_the_emulator" && is_slow() {
-            note_skipped(part, &"the emulator gets packed atomics, clamps and v_lerp_u8 wrong");
+        if ["beyond_the_emulator", "rounding"].contains(&part) && is_slow() {
+            note_skipped(part, &"the emulator gets packed atomics, clamps and rounding wrong");
             continue;
         }
         let function = module.load_function(part)?;

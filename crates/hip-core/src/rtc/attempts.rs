@@ -166,15 +166,18 @@ impl Attempts<'_> {
         code.flat_map(identifiers).any(|name| macros.contains(name))
     }
 
-    /// The types and constants that the source defines, and that the messages show to exist already.
+    /// The types and constants that the source defines, and that exist already.
     fn names_in_conflict(&self, log: &str) -> Vec<String> {
         let is_macro = |name: &str| {
             let definition = format!("#define {name} ");
             self.job.built_in_headers().any(|(_, text)| text.contains(&definition))
         };
-        let is_assigned = |name: &str| self.survey.text.contains(&format!(" {name} = "));
-        let in_log: BTreeSet<_> = identifiers(log).collect();
-        let constants = in_log.into_iter().filter(|name| is_assigned(name) && is_macro(name));
+        // A constant that is named as a macro gives only a syntax error, which need not show the name.
+        let constants = (self.survey.text.lines())
+            .filter_map(|line| Some(line.split_once('=')?.0))
+            .filter(|declaration| declaration.contains("const"))
+            .filter_map(|declaration| identifiers(declaration).last())
+            .filter(|name| !name.contains(char::is_lowercase) && is_macro(name));
         let names = constants.chain(declared_twice(log));
         names.filter(|name| !name.starts_with(RENAMED)).map(str::to_owned).collect()
     }
