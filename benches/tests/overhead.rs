@@ -1,10 +1,14 @@
 //! What a launch and an allocation cost, in things that can be counted.
 
+#[path = "../src/bin/memory/workloads.rs"]
+mod workloads;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use hip_benches::noop;
 use hip_launch::prelude::*;
+use workloads::Workload;
 
 thread_local!(static HEAP_CALLS: Cell<u64> = const { Cell::new(0) });
 
@@ -64,10 +68,57 @@ fn a_launch_of_sixteen_arguments_is_one_call_and_no_allocation() {
 #[test]
 fn a_cached_allocation_costs_no_call_and_no_allocation() {
     let stream = noop::context().default_stream();
-    // SAFETY: nothing reads the buffer.
-    let cycle = || drop(unsafe { stream.alloc::<u8>(4096) }.unwrap());
-    cycle();
-    assert_eq!(cost(cycle), (0, 0, 0));
+    for size in [4096, 64 << 20, 3 << 20] {
+        drop(stream.alloc_zeros::<u8>(size).unwrap());
+        // SAFETY: nothing reads the buffer.
+        let cycle = || drop(unsafe { stream.alloc::<u8>(size) }.unwrap());
+        assert_eq!(cost(cycle), (0, 0, 0), "{size} bytes");
+    }
+}
+
+/// The most that the allocator holds during a workload, over the peak of its live bytes.
+fn footprint(workload: &Workload) -> f64 {
+    let ctx = noop::context();
+    let stream = ctx.default_stream();
+    let mut most = 0;
+    let observe = |buffer: &mut _| {
+        let stats = ctx.memory_stats();
+        most = most.max(stats.live_bytes + stats.cached_bytes + stats.pending_free_bytes);
+        stream.memset_zeros(buffer)
+    };
+    workload.run(&stream, observe).unwrap();
+    most as f64 / workload.peak_bytes as f64
+}
+
+#[test]
+fn weights_and_a_step_take_under_one_percent_more_than_they_ask_for() {
+    let weights = [Workload::weights(8192, 1024, 29_568), Workload::weights(3584, 512, 18_944)];
+    for workload in weights.into_iter().chain([Workload::step()]) {
+        let footprint = footprint(&workload);
+        assert!((1.0..1.01).contains(&footprint), "{footprint}");
+    }
+}
+
+#[test]
+fn requests_of_changing_lengths_take_little_more_than_their_peak() {
+    let footprints: Vec<_> = (1..=20).map(|seed| footprint(&Workload::requests(seed))).collect();
+    println!("{footprints:.2?}");
+    assert!(footprints.iter().all(|footprint| (1.0..1.65).contains(footprint)));
+}
+
+#[test]
+fn a_repeated_workload_comes_to_make_no_runtime_call() {
+    let calls_after = |workload: Workload, repeats| {
+        let stream = noop::context().default_stream();
+        let run = || workload.run(&stream, |_| Ok(())).unwrap();
+        (0..repeats).for_each(|_| run());
+        let (_, binds, others) = cost(run);
+        binds + others
+    };
+    assert_eq!(calls_after(Workload::step(), 1), 0);
+    for seed in 1..=20 {
+        assert_eq!(calls_after(Workload::requests(seed), 10), 0, "with seed {seed}");
+    }
 }
 
 #[test]

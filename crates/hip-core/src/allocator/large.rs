@@ -144,8 +144,7 @@ impl Allocator {
         segment_size: usize,
         requester: &Requester<'_>,
     ) {
-        // What cannot be freed now is of more use in the cache than on the retire list.
-        if self.device.captures.try_disturb().is_none() || self.retired.is_held_off() {
+        if !self.can_free_now() {
             return;
         }
         let removed = {

@@ -43,6 +43,19 @@ impl<D: Driver> PendingUse<D> {
         self.addresses.start < addresses.end && addresses.start < self.addresses.end
     }
 
+    /// Stands for `other` too from now on, if that is on the same stream.
+    fn absorb(&mut self, other: &mut Self) -> bool {
+        let is_same_stream = self.point.key().0 == other.point.key().0;
+        if is_same_stream {
+            self.addresses.start = self.addresses.start.min(other.addresses.start);
+            self.addresses.end = self.addresses.end.max(other.addresses.end);
+            if other.point.key() > self.point.key() {
+                std::mem::swap(&mut self.point, &mut other.point);
+            }
+        }
+        is_same_stream
+    }
+
     fn is_tolerated(&self, requester: &Requester<'_, D>, tolerance: Tolerance) -> bool {
         let needs_no_wait = requester.timeline.is_some_and(|own| self.point.is_on(own))
             || self.point.is_known_complete();
@@ -64,14 +77,17 @@ impl<D: Driver> PendingUses<D> {
         let mut pending = Self::new();
         uses.take_unfinished(|range, point| {
             let addresses = address + range.start..address + range.end;
-            pending.0.push(PendingUse { addresses, point, owner });
+            let mut one = PendingUse { addresses, point, owner };
+            if !pending.0.last_mut().is_some_and(|last| last.absorb(&mut one)) {
+                pending.0.push(one);
+            }
         });
         pending
     }
 
     /// Adds the uses of a neighbour that is being joined.
     pub(super) fn join(&mut self, mut other: Self) {
-        if self.0.len() < other.0.len() {
+        if self.0.capacity() < other.0.capacity() {
             std::mem::swap(self, &mut other);
         }
         self.0.extend(other.0);
@@ -80,15 +96,7 @@ impl<D: Driver> PendingUses<D> {
         }
         if self.0.len() > MAX_SEPARATE {
             self.0.sort_unstable_by_key(|one| one.point.key());
-            self.0.dedup_by(|later, kept| {
-                let is_same_stream = later.point.key().0 == kept.point.key().0;
-                if is_same_stream {
-                    kept.addresses.start = kept.addresses.start.min(later.addresses.start);
-                    kept.addresses.end = kept.addresses.end.max(later.addresses.end);
-                    std::mem::swap(&mut kept.point, &mut later.point);
-                }
-                is_same_stream
-            });
+            self.0.dedup_by(|later, kept| kept.absorb(later));
         }
     }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::growth::Growth;
 use super::segments::Removed;
 use super::{Allocator, FreeList};
-use crate::device::{Activity, Queue};
+use crate::device::{Point, Queue};
 use crate::error::{ErrorKind, HipError, Result};
 use crate::resource::{Release, Resource, Urgency};
 use crate::result::memory;
@@ -189,12 +189,21 @@ impl Allocator {
         state.is_limit_chosen = true;
     }
 
+    /// Whether no capture or collective keeps a free from running. Memory that cannot be freed is of
+    /// more use in the cache than on the retire list.
+    pub(super) fn can_free_now(&self) -> bool {
+        self.device.captures.try_disturb().is_some() && !self.retired.is_held_off()
+    }
+
     pub(super) fn is_past_limit(&self) -> bool {
         let mut state = self.state.lock();
         state.releasable_bytes() > state.limit
     }
 
     pub(super) fn empty_past_limit(&'static self) {
+        if !self.can_free_now() {
+            return;
+        }
         log::debug!(
             "emptying the cache of device {}, which is past its limit",
             self.device.ordinal
@@ -214,8 +223,8 @@ impl Allocator {
         if is_past_limit {
             self.empty_past_limit();
         }
-        if (is_past_limit || has_too_much_waiting) && !Activity::Capture.is_ongoing() {
-            let has_passed = |point: &crate::device::Point| self.device.report(point.poll());
+        if (is_past_limit || has_too_much_waiting) && self.can_free_now() {
+            let has_passed = |point: &Point| self.device.report(point.poll());
             if self.device.now().iter().all(|point| has_passed(point) == Some(true)) {
                 self.retired.collect(Urgency::Poll);
             }

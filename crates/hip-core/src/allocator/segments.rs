@@ -19,6 +19,7 @@ use std::ops::Range;
 
 use super::ALIGNMENT;
 use super::pending::{PendingUses, Requester, Tolerance};
+use super::size_class::LARGEST_SMALL;
 use crate::order::{Driver, Point, Uses};
 
 /// How many free pieces a search looks at, so that its cost is bounded.
@@ -28,12 +29,16 @@ pub(super) struct Segments<D: Driver> {
     /// By id. Those of the ids in `vacant` mean nothing.
     pieces: Vec<Piece<D>>,
     vacant: Vec<usize>,
-    /// The free pieces' ids, by size and then address.
-    free: BTreeMap<(usize, usize), usize>,
+    /// The free pieces' ids.
+    free: BTreeMap<Key, usize>,
     /// Otherwise a block is always a whole segment.
     can_split: bool,
     pub(super) sizes: Sizes,
 }
+
+/// Sorts by size and then address, in one comparison.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key(u128);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Sizes {
@@ -76,13 +81,19 @@ pub(super) struct Removed<D: Driver> {
     pub(super) after: Vec<Point<D>>,
 }
 
+impl Key {
+    fn new(size: usize, address: usize) -> Self {
+        Self((size as u128) << 64 | address as u128)
+    }
+}
+
 impl<D: Driver> Piece<D> {
     fn is_whole_segment(&self) -> bool {
         self.addresses.len() == self.segment_size
     }
 
-    fn key(&self) -> (usize, usize) {
-        (self.addresses.len(), self.addresses.start)
+    fn key(&self) -> Key {
+        Key::new(self.addresses.len(), self.addresses.start)
     }
 
     fn needs_no_wait(&self, requester: &Requester<'_, D>) -> bool {
@@ -122,7 +133,9 @@ impl<D: Driver> Segments<D> {
     /// The free pieces that can hold `size` bytes, the smallest first.
     fn candidates(&self, size: usize) -> impl Iterator<Item = usize> {
         let largest = if self.can_split { usize::MAX } else { size + size / 4 };
-        let fitting = self.free.range((size, 0)..).take_while(move |(key, _)| key.0 <= largest);
+        let last = Key::new(largest, usize::MAX);
+        let fitting =
+            self.free.range(Key::new(size, 0)..).take_while(move |&(&key, _)| key <= last);
         fitting.map(|(_, &id)| id).take(MAX_CANDIDATES)
     }
 
@@ -156,7 +169,9 @@ impl<D: Driver> Segments<D> {
             self.list_as_free(skipped);
         }
         let end = place.address + size.next_multiple_of(ALIGNMENT);
-        if self.can_split && end < self.pieces[id].addresses.end {
+        // A rest that no large block fits in stays with this one, if it adds under 1%.
+        let negligible = (size / 128).min(LARGEST_SMALL);
+        if self.can_split && end + negligible < self.pieces[id].addresses.end {
             let rest = self.split(id, end);
             self.list_as_free(rest);
         }
@@ -201,7 +216,7 @@ impl<D: Driver> Segments<D> {
             let piece = &self.pieces[id];
             piece.is_whole_segment() && requester.is_none_or(|it| piece.needs_no_wait(it))
         };
-        let smaller = self.free.range(..(smaller_than, 0)).rev().map(|(_, &id)| id);
+        let smaller = self.free.range(..Key::new(smaller_than, 0)).rev().map(|(_, &id)| id);
         let ids: Vec<_> = smaller.filter(is_removable).collect();
         let remove = |id| {
             is_wanted(self.sizes).then(|| {
