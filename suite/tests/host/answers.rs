@@ -78,3 +78,30 @@ fn the_threads_at_a_kernels_edges_each_run_once() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_thread_that_sits_rounds_out_still_waits_for_them() -> Outcome {
+    // The first thread to run has work only in the last round, and the flag is no thread's own.
+    let source = r#"extern "C" __global__ void k(int* out) {
+        __shared__ int sums[64], is_wanted;
+        const int from_end = 63 - threadIdx.x, self = threadIdx.x;
+        sums[from_end] = self + blockIdx.x;
+        if (self == 63) is_wanted = 1;
+        __syncthreads();
+        for (int step = 32; step > 0; step >>= 1) {
+            if (from_end < step) sums[from_end] += sums[from_end + step];
+            __syncthreads();
+        }
+        if (LAST) out[blockIdx.x] = sums[0];
+    }"#;
+    let mut devices = vec![needs!(hip)];
+    devices
+        .extend((platform() == Platform::Host).then(|| Fixture::on_host(|it| it.checking(true))));
+    for (ctx, last) in
+        devices.iter().flat_map(|ctx| [(ctx, "self == 0"), (ctx, "is_wanted && !self")])
+    {
+        let out = run(ctx, &compile(ctx, &source.replace("LAST", last))?, "k", row(40, 64), 40)?;
+        assert_eq!(out, (0..40).map(|block| 2016 + 64 * block).collect::<Vec<_>>());
+    }
+    Ok(())
+}

@@ -98,6 +98,14 @@ KERNEL(copies_padding) { // 6
     *out = global[1].tag + global[2].value + global[2].count;
 }
 
+KERNEL(discards_unloaded_rows) { // 300
+    __shared__ int tile[128];
+    if (threadIdx.x < 100) tile[threadIdx.x] = 1;
+    __syncthreads();
+    const int row = tile[threadIdx.x];
+    if (threadIdx.x < 100) atomicAdd(out, row);
+}
+
 KERNEL(own_memory) { // 4
     static const int table[] = {3, 4};
     int* heap = (int*)malloc(8);

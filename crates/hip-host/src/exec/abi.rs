@@ -31,8 +31,10 @@ pub(crate) struct Fiber {
     pub(crate) rank: u32,
     /// The innermost level of its place in the source. Null if the kernel keeps none.
     pub(super) level: *const Level,
+    /// Room for more of the kernel's registers.
+    pub(super) _kept: [usize; 4],
     /// Makes the size an odd number of cache lines, so that the fibers' first lines use all the cache.
-    pub(super) _spacing: [u64; 5],
+    pub(super) _spacing: u64,
 }
 
 /// A call or a loop that a fiber is in. hip-headers' `inserted.h` explains the fields.
@@ -94,6 +96,7 @@ pub(crate) struct Block {
     pub(super) run: usize,
     /// Which threads that is, as the kernel's entry sets them.
     pub(super) _threads: [[u32; 3]; 2],
+    pub(super) checks_barriers: u32,
 }
 
 /// Resumes `to`, and returns once something resumes `from`. A new fiber gets itself as its argument.

@@ -58,6 +58,7 @@ impl<'a> Runner<'a> {
             is_cooperative: launch.is_cooperative.into(),
             arguments: arguments.as_ptr(),
             run: function.entries.run[usize::from(is_traced)],
+            checks_barriers: cpu.is_checking.into(),
             ..Block::default()
         }));
         let fiber = |rank| Fiber { block, rank, index: launch.thread_index(rank), ..Fiber::default() };
@@ -101,10 +102,13 @@ impl<'a> Runner<'a> {
             let block = self.parts().1;
             block.index = index;
             block.end_x = index[0] + count as u32;
-            if let Some(watcher) = &mut self.watcher {
-                watcher.begin_block(blocks.start);
-            }
-            let outcome = self.run_block();
+            let outcome = loop {
+                self.watcher.iter_mut().for_each(|watcher| watcher.begin_block(blocks.start));
+                let outcome = self.run_block();
+                if outcome.is_err() || !self.watcher.as_mut().is_some_and(Watcher::wants_another_run) {
+                    break outcome;
+                }
+            };
             self.watcher.as_mut().map_or(Ok(()), Watcher::end_block).and(outcome)?;
             blocks.start += count;
         }
@@ -132,13 +136,37 @@ impl<'a> Runner<'a> {
             self.round(chain.first)?;
             // When all ran and all are at the barrier again, their chain stands as it is.
             let is_regular = std::mem::take(&mut self.parts().1.is_irregular) == 0;
-            if is_regular && chain.is_whole && !self.grid.cpu.is_checking {
+            let is_simple = chain.is_whole && !self.grid.cpu.is_checking;
+            if is_simple && (is_regular || self.unlink_ended(&mut chain.first)) {
+                if chain.first == self.scheduler() {
+                    return Ok(());
+                }
                 self.count_votes();
             } else {
                 let Some(next) = self.schedule()? else { return Ok(()) };
                 chain = next;
             }
         }
+    }
+
+    /// Takes the fibers that have ended out of a chain. Gives up, with false, at one that is not at the
+    /// block's barrier either.
+    fn unlink_ended(&mut self, first: &mut *mut Fiber) -> bool {
+        let scheduler = self.scheduler();
+        let mut link = first;
+        while *link != scheduler {
+            // SAFETY: the chain leads through this runner's fibers, once each, and none is running.
+            let fiber = unsafe { &mut **link };
+            match fiber.kind() {
+                wait::BARRIER => link = &mut fiber.next,
+                wait::EXITED => {
+                    *link = fiber.next;
+                    self.is_chain_complete = false;
+                }
+                _ => return false,
+            }
+        }
+        true
     }
 
     fn count_votes(&mut self) {

@@ -54,7 +54,9 @@ impl Set {
             memory::set_access(start, count * stride, true)?;
             libc::madvise(start as *mut _, count * stride, libc::MADV_NOHUGEPAGE);
             let install = |guard| libc::madvise(guard as *mut _, GUARD, MADV_GUARD_INSTALL) == 0;
-            if guards.clone().all(install) {
+            // qemu-user says yes to any advice, even to this one, which no kernel knows.
+            let is_believable = libc::madvise(start as *mut _, GUARD, -1) != 0;
+            if is_believable && guards.clone().all(install) {
                 return Ok(set);
             }
             let spend = |spent| Some(spent + count).filter(|&total| total <= MAPPED_GUARD_BUDGET);

@@ -35,6 +35,12 @@ const GCC_FLAGS: &[&str] = &[
     #[cfg(target_arch = "x86_64")]
     "-mtls-dialect=gnu2",
 ];
+/// Passes that take a third of g++'s time on candle's kernels, and make them no faster.
+const GCC_SKIPPED_PASSES: &[&str] = &[
+    "-fno-thread-jumps", "-fno-tree-vrp", "-fno-tree-pre", "-fno-tree-partial-pre", "-fno-code-hoisting",
+    "-fno-tree-tail-merge", "-fno-split-paths", "-fno-predictive-commoning", "-fno-expensive-optimizations",
+    "-fno-gcse", "-fno-gcse-after-reload", "-fno-rerun-cse-after-loop", "-fno-crossjumping", "-fno-schedule-insns2",
+];
 /// Macros are expanded beforehand, so their parentheses and repeats look like the user's own.
 const CLANG_FLAGS: &[&str] =
     &["-Wno-parentheses-equality", "-Wno-self-assign", "-Wno-unused-command-line-argument"];
@@ -142,8 +148,11 @@ impl<'a> Passes<'a> {
         options: impl IntoIterator<Item = &'o String>,
         flags: &[&[&str]],
     ) -> Vec<OsString> {
-        let compilers_own = if self.is_clang { CLANG_FLAGS } else { GCC_FLAGS };
-        let first = COMMON_FLAGS.iter().chain(compilers_own).map(OsString::from);
+        let first = match self.is_clang {
+            true => [COMMON_FLAGS, CLANG_FLAGS].concat(),
+            false => [COMMON_FLAGS, GCC_FLAGS, GCC_SKIPPED_PASSES].concat(),
+        };
+        let first = first.into_iter().map(OsString::from);
         let last = flags.concat().into_iter().map(OsString::from);
         first.chain(options.into_iter().map(OsString::from)).chain(last).collect()
     }

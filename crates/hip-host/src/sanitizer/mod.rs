@@ -10,6 +10,7 @@
 //! | `regions` | What a launch may touch, and what to call it |
 //! | `shared` | The same for shared memory |
 //! | `written` | Which bytes were ever written |
+//! | `trial` | Whether a read of unwritten shared memory matters |
 //! | `order` | Whether one access happens before another |
 //! | `history` | The latest accesses of each byte |
 //! | `races` | Checks an access against those two |
@@ -25,6 +26,7 @@ mod races;
 mod regions;
 mod report;
 mod shared;
+mod trial;
 mod watcher;
 mod written;
 

@@ -42,6 +42,12 @@ pub(super) struct Report {
     pub(super) memory: Memory,
 }
 
+impl Report {
+    pub(super) fn is_of_shared(&self) -> bool {
+        matches!(self.memory.identity, Identity::Shared(_))
+    }
+}
+
 fn verb(access: Access) -> &'static str {
     match access.kind() {
         Kind::Read | Kind::AtomicRead => "read",

@@ -15,7 +15,7 @@ pub(super) struct SharedMemory<'a> {
     anchor: usize,
     /// As in the image, but with this thread's addresses.
     arrays: Vec<Array>,
-    /// The arrays that the current block has used.
+    /// The arrays that the launch has used.
     used: Vec<usize>,
 }
 
@@ -32,12 +32,15 @@ impl<'a> SharedMemory<'a> {
         Self { image, anchor, arrays: arrays.collect(), used: Vec::new() }
     }
 
-    /// Makes the arrays unwritten again, between two blocks.
-    pub(super) fn reset(&mut self) {
-        for index in self.used.drain(..) {
-            let array = &mut self.arrays[index];
+    /// Makes the arrays unwritten again, between two runs of a block, or else fills them with a byte.
+    pub(super) fn reset(&mut self, fill: Option<u8>) {
+        for &index in &self.used {
+            let Array { bytes, written } = &mut self.arrays[index];
             // SAFETY: as in `new`.
-            array.written = unsafe { Written::new(array.bytes.clone()) };
+            unsafe {
+                *written = Written::new(bytes.clone());
+                fill.inspect(|&byte| (bytes.start as *mut u8).write_bytes(byte, bytes.len()));
+            }
         }
     }
 

@@ -11,11 +11,13 @@ use super::races::Races;
 use super::regions::{Reached, Region};
 use super::report::{Identity, Memory, Mistake, Report};
 use super::shared::SharedMemory;
+use super::trial::{Trial, Verdict};
 use super::{GridState, SanitizedLaunch};
 use crate::exec::abi::{Block, Fiber};
 
-/// How many accesses may follow a read of unwritten memory before that is reported.
-const GRACE_ACCESSES: u32 = 1 << 22;
+/// How many accesses may follow a read of unwritten memory before that is reported. What was read may
+/// be the bound of a loop.
+const GRACE_ACCESSES: u32 = 1 << 28;
 const RECENT_PLACES: usize = 1024;
 const UNKNOWN_PLACE: u32 = u32::MAX;
 
@@ -36,6 +38,7 @@ pub(crate) struct Watcher<'a> {
     /// until the late write shows the race.
     unwritten_read: Option<Box<Report>>,
     grace: u32,
+    trial: Trial,
     found: Option<Box<Report>>,
 }
 
@@ -53,6 +56,7 @@ impl<'a> Watcher<'a> {
             recent_places: vec![(0, None); RECENT_PLACES],
             unwritten_read: None,
             grace: GRACE_ACCESSES,
+            trial: Trial::default(),
             found: None,
         }
     }
@@ -63,14 +67,30 @@ impl<'a> Watcher<'a> {
     }
 
     pub(crate) fn begin_block(&mut self, number: u64) {
-        self.shared.reset();
+        self.shared.reset(self.trial.fill());
+        self.grace = GRACE_ACCESSES;
         let (grid, races) = self.state();
         races.shared_history.clear();
         races.order.begin(&mut grid.order, number as u32);
     }
 
+    /// Whether a block that has ended well must begin again, to see if what it read unwritten matters.
+    pub(crate) fn wants_another_run(&mut self) -> bool {
+        // Other blocks may have seen a cooperative one's writes already.
+        if !self.unwritten_read.as_deref().is_some_and(Report::is_of_shared) || self.launch.launch.is_cooperative {
+            return false;
+        }
+        match self.trial.judge() {
+            Verdict::RunAgain => return true,
+            Verdict::Harmless => self.unwritten_read = None,
+            Verdict::Matters => {}
+        }
+        false
+    }
+
     /// Fails with what was held back, which came before anything else that went wrong in the block.
     pub(crate) fn end_block(&mut self) -> Outcome {
+        self.trial = Trial::default();
         let has_run_out = self.state.take().is_some_and(|grid| grid.order.now == u32::MAX);
         match self.unwritten_read.take() {
             Some(report) => Err(self.launch.explain(&report)),
@@ -248,13 +268,19 @@ impl<'a> Watcher<'a> {
             return Err(report(Mistake::WriteToInput, memory));
         }
         if let Some(written) = written {
+            // A read of global memory is always reported, so it takes the place of one that may not be.
+            let is_first = self.unwritten_read.as_ref().is_none_or(|held| held.is_of_shared() && !is_shared);
             // SAFETY: the bytes are within a shared array or a live buffer.
-            if reads && self.unwritten_read.is_none() && unsafe { written.is_unwritten(bytes.clone()) } {
+            if reads && is_first && unsafe { written.is_unwritten(bytes.clone()) } {
                 self.unwritten_read = Some(report(Mistake::Unwritten, memory.clone()));
             }
             if writes {
                 written.mark(bytes.clone());
             }
+        }
+        if writes && !is_shared {
+            // SAFETY: the region is writable, and the caller of the launch keeps it alive.
+            unsafe { self.trial.before_write(&bytes, &memory.bytes) };
         }
         // What no thread may write has no races, and needs no history.
         let Some(grid) = self.state.as_mut().filter(|_| is_writable) else { return Ok(()) };

@@ -163,7 +163,7 @@ struct Entry<void (*)(A...), Kernel, Indices<I...>> {
         running = self;
         threadIdx = self->index;
         for (;; self = take_turns(exited, 0)) {
-            if (self->rank == 0) enter(self);
+            if ((self->index.x | self->index.y | self->index.z) == 0) enter(self);
             void* const* arguments = self->block->arguments;
             Kernel(*(A*)arguments[I]...);
         }
@@ -173,7 +173,7 @@ struct Entry<void (*)(A...), Kernel, Indices<I...>> {
 
     static void run(const Block& block) { loop<Anywhere>(block, *(A*)block.arguments[I]...); }
 
-    template <class Where> HIP_RS_FLATTEN __attribute__((__noinline__))
+    template <class Where> HIP_RS_FLATTEN __attribute__((noinline))
     static void inlined_run(const Block& block) {
         loop<Where>(block, *(A*)block.arguments[I]...);
     }

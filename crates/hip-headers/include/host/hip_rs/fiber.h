@@ -23,6 +23,8 @@ struct alignas(64) Fiber {
     unsigned rank;
     // The innermost part of the thread's place in the source.
     Level* level;
+    // Room for the registers that `switch_fiber_gently` keeps.
+    void* kept[4];
 };
 
 struct Block {
@@ -40,28 +42,35 @@ struct Block {
     // For a kernel that never waits: what runs some threads of each block in a row, and which ones.
     void (*run)(const Block&);
     uint3 first_thread, end_thread;
+    unsigned checks_barriers;
 };
 
 static __thread Fiber* running;
+
+#ifdef __x86_64__
+#define HIP_RS_SWITCH                                                       \
+    "lea 1f(%%rip), %%rax\n mov %%rax, (%%rsi)\n mov %%rsp, 8(%%rsi)\n"     \
+    "mov %%rbp, 16(%%rsi)\n mov %%rbx, 24(%%rsi)\n"                         \
+    "mov 8(%%rdi), %%rsp\n mov 16(%%rdi), %%rbp\n mov 24(%%rdi), %%rbx\n jmp *(%%rdi)\n1:"
+#ifdef __AVX512F__
+#define HIP_RS_AVX512_SCRATCH                                                                   \
+    "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25",   \
+    "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0", "k1", "k2", "k3", "k4", "k5",   \
+    "k6", "k7",
+#else
+#define HIP_RS_AVX512_SCRATCH
+#endif
+#define HIP_RS_SCRATCH                                                                          \
+    "memory", "cc", "rax", "rcx", "rdx", "r8", "r9", "r10", "r11", HIP_RS_AVX512_SCRATCH        \
+    "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",    \
+    "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"
+#endif
 
 // Resumes `to`, and returns `from` once something resumes that. There is no call and no return in
 // it, so the processor's return predictor stays right.
 HIP_RS_INLINE Fiber* switch_fiber(Fiber* from, Fiber* to) {
 #if defined(__x86_64__)
-    __asm__ volatile(
-        "lea 1f(%%rip), %%rax\n mov %%rax, (%%rsi)\n mov %%rsp, 8(%%rsi)\n"
-        "mov %%rbp, 16(%%rsi)\n mov %%rbx, 24(%%rsi)\n"
-        "mov 8(%%rdi), %%rsp\n mov 16(%%rdi), %%rbp\n mov 24(%%rdi), %%rbx\n jmp *(%%rdi)\n1:"
-        : "+D"(to), "+S"(from)
-        :
-        : "memory", "cc", "rax", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
-#ifdef __AVX512F__
-          "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25",
-          "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0", "k1", "k2", "k3", "k4", "k5",
-          "k6", "k7",
-#endif
-          "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",
-          "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
+    __asm__ volatile(HIP_RS_SWITCH : "+D"(to), "+S"(from) : : HIP_RS_SCRATCH, "r12", "r13", "r14", "r15");
     return to;
 #elif defined(__aarch64__)
     register Fiber* x0 __asm__("x0") = to;
@@ -79,6 +88,22 @@ HIP_RS_INLINE Fiber* switch_fiber(Fiber* from, Fiber* to) {
     return x0;
 #else
 #error "the host platform runs on x86-64 and AArch64"
+#endif
+}
+
+// The same for a switch that is mostly skipped. It saves more registers itself, so that the code around
+// it need not keep its variables on the stack.
+HIP_RS_INLINE Fiber* switch_fiber_gently(Fiber* from, Fiber* to) {
+#ifdef __x86_64__
+    static_assert(__builtin_offsetof(Fiber, kept) == 96, "the offsets below are those of `kept`");
+    __asm__ volatile(
+        "mov %%r12, 96(%%rsi)\n mov %%r13, 104(%%rsi)\n mov %%r14, 112(%%rsi)\n mov %%r15, 120(%%rsi)\n"
+        HIP_RS_SWITCH
+        "mov 96(%%rdi), %%r12\n mov 104(%%rdi), %%r13\n mov 112(%%rdi), %%r14\n mov 120(%%rdi), %%r15"
+        : "+D"(to), "+S"(from) : : HIP_RS_SCRATCH);
+    return to;
+#else
+    return switch_fiber(from, to);
 #endif
 }
 

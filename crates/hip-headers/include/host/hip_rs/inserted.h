@@ -50,6 +50,28 @@ template <class T> inline T read_in_step(unsigned site, T value, HIP_RS_LINE) {
     return value;
 }
 
+// Waits at one or more barriers in a row.
+HIP_RS_INLINE void wait_out(unsigned barriers, unsigned line) {
+    __hip_rs_if_listing(return hip_rs_waits();)
+    Fiber* self = running;
+    self->wait = line << 8 | barrier;
+    do self = switch_fiber_gently(self, self->next);
+    while (--barriers);
+    running = self;
+    threadIdx = self->index;
+}
+
+// The barriers that a thread has passed without waiting. The checking mode needs it to wait at each.
+struct Debt {
+    const bool may_grow = !running->block->checks_barriers;
+    unsigned barriers = 0;
+
+    HIP_RS_INLINE void pay() {
+        if (barriers) wait_out(barriers, 0);
+        barriers = 0;
+    }
+};
+
 // Set while a thread runs that is clear of all its kernel's edges. Once the kernel is inlined in that
 // loop, the optimiser sees through the two functions below, and the tests of the edges are gone.
 static __thread struct {
@@ -87,4 +109,9 @@ template <> struct CastStep<unsigned> { typedef Saturated<unsigned> type; };
 // What a cast to `T` goes through first.
 template <class T> using cast_step = typename CastStep<T>::type;
 
+}
+
+HIP_RS_INLINE void __syncthreads(hip_rs::Debt& debt, HIP_RS_LINE) {
+    if (__builtin_expect(debt.may_grow, true)) ++debt.barriers;
+    else hip_rs::wait_out(1, line);
 }

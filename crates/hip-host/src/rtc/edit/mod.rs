@@ -8,6 +8,8 @@ mod casts;
 mod edges;
 mod functions;
 mod places;
+mod statements;
+mod tails;
 mod tokens;
 mod waves;
 
@@ -18,6 +20,7 @@ use functions::{Called, KERNEL_MARK};
 pub(super) use tokens::BUILT_IN_FOLDER;
 pub(crate) use tokens::is_users_file;
 use tokens::{Insertions, Tokens};
+use waves::WaveUses;
 
 /// What a kernel's text says of it.
 #[derive(Default)]
@@ -41,7 +44,8 @@ pub(super) fn edit(preprocessed: &[u8]) -> Edited {
     if cfg!(target_arch = "x86_64") {
         casts::saturate(&tokens, &mut insertions);
     }
-    places::mark(&tokens, &functions, &mut insertions);
+    let wave_uses = WaveUses::new(&tokens, &functions);
+    places::mark(&tokens, &functions, &wave_uses, &mut insertions);
 
     let mut kernels = HashMap::new();
     for kernel in &functions {
@@ -50,6 +54,9 @@ pub(super) fn edit(preprocessed: &[u8]) -> Edited {
         // Only the copy in the kernel's entry is ever run, so no other need be compiled.
         if !tokens.has(kernel.head(), &["inline", "__inline__", "__inline", "static"]) {
             insertions.before(mark + 1, "__hip_rs_discardable");
+        }
+        if !wave_uses.may_be_in(kernel.whole()) {
+            tails::mark(&tokens, kernel, &mut insertions);
         }
         let names = functions::param_names(&tokens, kernel);
         let text = KernelText {

@@ -32,9 +32,8 @@ const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", 
 const BRANCHING: [&str; 5] = ["?", "&&", "||", "and", "or"];
 const KEEP_STEP: &str = "::hip_rs::keep_step();";
 
-pub(super) fn mark(tokens: &Tokens<'_>, functions: &[Function<'_>], insertions: &mut Insertions) {
-    let uses = WaveUses::new(tokens, functions);
-    let mut marker = Marker { tokens, uses: &uses, insertions };
+pub(super) fn mark<'a>(tokens: &Tokens<'a>, functions: &[Function<'a>], uses: &WaveUses<'a, '_>, insertions: &mut Insertions) {
+    let mut marker = Marker { tokens, uses, insertions };
     for function in functions.iter().filter(|function| function.can_be_marked(tokens)) {
         if uses.may_be_in(function.whole()) {
             let body = function.body;
@@ -51,54 +50,9 @@ struct Marker<'a, 't> {
 }
 
 impl Marker<'_, '_> {
-    /// The first token of a statement that is no label.
-    fn skip_labels(&self, mut at: usize) -> usize {
-        let tokens = self.tokens;
-        while tokens.text(at) == "case" || tokens.is_word(at) && tokens.text(at + 1) == ":" {
-            let colon = tokens.outermost(at..tokens.all().end).find(|&at| tokens.text(at) == ":");
-            at = colon.unwrap_or(at) + 1;
-        }
-        at
-    }
-
-    /// The token that says what kind a statement is.
-    fn keyword(&self, start: usize) -> usize {
-        let mut at = self.skip_labels(start);
-        while self.tokens.text(at) == "[" && self.tokens.text(at + 1) == "[" {
-            at = self.tokens.skip(at);
-        }
-        at
-    }
-
-    /// The parenthesis after `if`, `for`, `while` or `switch`.
-    fn header(&self, keyword: usize) -> usize {
-        keyword + 1 + usize::from(self.tokens.text(keyword + 1) == "constexpr")
-    }
-
-    /// The index after the statement that starts here.
-    fn end(&self, start: usize) -> usize {
-        let tokens = self.tokens;
-        let keyword = self.keyword(start);
-        let after_body = || self.end(tokens.skip(self.header(keyword)));
-        match tokens.text(keyword) {
-            "{" => tokens.skip(keyword),
-            "for" | "while" | "switch" => after_body(),
-            "if" => match after_body() {
-                end if tokens.text(end) == "else" => self.end(end + 1),
-                end => end,
-            },
-            "do" => tokens.skip(self.end(keyword + 1) + 1) + 1,
-            _ => {
-                let ends = |&at: &usize| [";", "}"].contains(&tokens.text(at));
-                tokens.outermost(keyword..tokens.all().end).find(ends).unwrap_or(keyword) + 1
-            }
-        }
-    }
-
     fn block(&mut self, open: usize) {
-        let Range { start: mut at, end } = self.tokens.inside(open);
-        while at < end {
-            at = self.statement(at);
+        for start in self.tokens.statements(open) {
+            self.statement(start);
         }
     }
 
@@ -113,17 +67,17 @@ impl Marker<'_, '_> {
     /// Marks a statement, and gives the index after it.
     fn statement(&mut self, start: usize) -> usize {
         let tokens = self.tokens;
-        let end = self.end(start);
+        let end = tokens.statement_end(start);
         if !self.uses.may_be_in(start..end) {
             return end;
         }
-        let first = self.skip_labels(start);
-        let keyword = self.keyword(start);
+        let first = tokens.skip_labels(start);
+        let keyword = tokens.keyword(start);
         let at_site = format!("::hip_rs::at_site({first});");
         match tokens.text(keyword) {
             "{" => self.block(keyword),
             "if" | "switch" => {
-                let header = self.header(keyword);
+                let header = tokens.header(keyword);
                 self.insertions.before(first, at_site + self.step_for(tokens.inside(header)));
                 self.calls(tokens.inside(header));
                 let after = self.body(tokens.skip(header), "");
