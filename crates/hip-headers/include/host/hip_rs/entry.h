@@ -159,7 +159,7 @@ template <class F, F Kernel, class = typename Params<F>::All> struct Entry;
 template <class... A, void (*Kernel)(A...), unsigned... I>
 struct Entry<void (*)(A...), Kernel, Indices<I...>> {
     // One thread of a kernel that waits for others. It goes on as the same thread of the next block.
-    HIP_RS_INLINE static void thread(Fiber* self) {
+    HIP_RS_UNWATCHED HIP_RS_INLINE static void thread(Fiber* self) {
         running = self;
         threadIdx = self->index;
         for (;; self = take_turns(exited, 0)) {

@@ -111,7 +111,7 @@ HIP_RS_INLINE Fiber* switch_fiber_gently(Fiber* from, Fiber* to) {
 extern "C" void hip_rs_waits();
 
 // Runs the other threads until the scheduler lets this one go on.
-HIP_RS_INLINE Fiber* take_turns(Wait wait, unsigned line) {
+HIP_RS_UNWATCHED HIP_RS_INLINE Fiber* take_turns(Wait wait, unsigned line) {
     Fiber* self = running;
     self->wait = line << 8 | wait;
     if (wait != barrier) self->block->is_irregular = 1;

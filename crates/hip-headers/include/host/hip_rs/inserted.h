@@ -29,7 +29,7 @@ struct Round {
     HIP_RS_INLINE ~Round() { loop.advance(); }
 };
 
-HIP_RS_INLINE void at_site(unsigned site) {
+HIP_RS_UNWATCHED HIP_RS_INLINE void at_site(unsigned site) {
     Level* level = running->level;
     level->site = site, level->calls = 0;
 }
@@ -51,7 +51,7 @@ template <class T> inline T read_in_step(unsigned site, T value, HIP_RS_LINE) {
 }
 
 // Waits at one or more barriers in a row.
-HIP_RS_INLINE void wait_out(unsigned barriers, unsigned line) {
+HIP_RS_UNWATCHED HIP_RS_INLINE void wait_out(unsigned barriers, unsigned line) {
     __hip_rs_if_listing(return hip_rs_waits();)
     Fiber* self = running;
     self->wait = line << 8 | barrier;

@@ -31,9 +31,12 @@
 #ifdef __HIP_RS_SANITIZE__
 #define HIP_RS_INLINE inline
 #define HIP_RS_FLATTEN
+// For functions that touch only the executor's own memory.
+#define HIP_RS_UNWATCHED __attribute__((no_sanitize("thread")))
 #else
 #define HIP_RS_INLINE inline __attribute__((__always_inline__))
 #define HIP_RS_FLATTEN __attribute__((__flatten__))
+#define HIP_RS_UNWATCHED
 #endif
 
 #include <hip_rs/types.h>

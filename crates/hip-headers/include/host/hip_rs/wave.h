@@ -14,7 +14,7 @@ namespace hip_rs {
 // name, and marks the places in each function that leads to a mention of it.
 constexpr u64 active_lanes = 0;
 
-inline u64 exchange(Wait wait, u64 mask, u64 value, unsigned source_lane, unsigned line) {
+HIP_RS_UNWATCHED inline u64 exchange(Wait wait, u64 mask, u64 value, unsigned source_lane, unsigned line) {
     Fiber* self = running;
     self->mask = mask;
     self->value = value;
