@@ -295,6 +295,7 @@ mod manual {
         graphs_and_async = "docs/graphs-and-async.md",
         guide = "docs/guide.md",
         interop = "docs/interop.md",
+        host = "docs/host.md",
         kernels = "docs/kernels.md",
         memory = "docs/memory.md",
         performance = "docs/performance.md",
