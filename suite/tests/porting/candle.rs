@@ -108,7 +108,8 @@ fn binary(module: &Arc<HipModule>, stream: &Arc<HipStream>) -> Outcome {
     let [x, y] = [1, 2].map(|seed| each(&numbers(LEN, seed), |x| bf16::from_f32(x + 0.03125)));
     let layout = stream.clone_htod(&[LEN, 1, 1])?;
     let (left, right) = (stream.clone_htod(&x)?, stream.clone_htod(&y)?);
-    let operations: [(_, fn(bf16, bf16) -> bf16); 3] =
+    type Operation = fn(bf16, bf16) -> bf16;
+    let operations: [(_, Operation); 3] =
         [("bmul_bf16", |a, b| a * b), ("bdiv_bf16", |a, b| a / b), ("bmaximum_bf16", bf16::max)];
     for (name, operation) in operations {
         let mut out = stream.alloc_zeros::<bf16>(LEN)?;
@@ -350,7 +351,8 @@ fn ternary(module: &Arc<HipModule>, stream: &Arc<HipStream>) -> Outcome {
 
 fn unary(module: &Arc<HipModule>, stream: &Arc<HipStream>) -> Outcome {
     let x = numbers(LEN, 1);
-    let functions: [(_, fn(f32) -> f32); 4] = [
+    type Function = fn(f32) -> f32;
+    let functions: [(_, Function); 4] = [
         ("ugelu", |x| x / 2.0 * (1.0 + (0.797_884_6 * (x + 0.044715 * x * x * x)).tanh())),
         ("usilu", |x| x / (1.0 + (-x).exp())),
         ("uexp", f32::exp),

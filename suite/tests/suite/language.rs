@@ -12,7 +12,10 @@ fn check_language(ctx: &Fixture, (language, source, parts): (Language, &str, usi
     let mut failures = Vec::new();
     for part in module.hsaco().kernels() {
         if ["beyond_the_emulator", "rounding"].contains(&part) && is_slow() {
-            note_skipped(part, &"the emulator gets packed atomics, clamps and rounding wrong");
+            note_skipped(
+                part,
+                &"the emulator gets packed atomics, clamps, rounding and 64-bit counts wrong",
+            );
             continue;
         }
         let function = module.load_function(part)?;
