@@ -7,6 +7,7 @@ use std::ffi::c_void;
 use std::fmt;
 
 use hip_core::result::launch;
+use hip_core::sys::hipStream_t;
 use hip_core::{
     Access, ArgType, ArgValue, ErrorKind, EventFlags, HipError, HipEvent, HipFunction, HipStream,
 };
@@ -311,20 +312,32 @@ impl<'a> LaunchArgs<'a> {
             self.accesses.push(function.module_access());
         }
         // SAFETY: the launch has been checked, and the caller vouches for the kernel.
-        let submit = || unsafe { self.submit(config, kind) };
-        match submit() {
-            // A kernel's private memory is allocated at its launch.
-            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
-                function.context().retry_out_of_memory(submit)
-            }
-            submitted => submitted,
+        unsafe { self.submit(config, kind).or_else(|error| self.retry(error, config, kind)) }
+    }
+
+    /// A kernel's private memory is allocated at its launch, which can so run out of memory.
+    ///
+    /// # Safety
+    ///
+    /// As for [`submit`](Self::submit).
+    #[cold]
+    unsafe fn retry(
+        &self,
+        error: HipError,
+        config: LaunchConfig,
+        kind: LaunchKind,
+    ) -> Result<(), HipError> {
+        if error.kind() != ErrorKind::OutOfMemory {
+            return Err(error);
         }
+        // SAFETY: passed on to the caller.
+        self.function.context().retry_out_of_memory(|| unsafe { self.submit(config, kind) })
     }
 
     /// # Safety
     ///
     /// As for [`enqueue`](Self::enqueue), whose checks must have passed.
-    #[inline]
+    #[inline(always)]
     unsafe fn submit(&self, config: LaunchConfig, kind: LaunchKind) -> Result<(), HipError> {
         let mut params = InlineVec::<*mut c_void, INLINE_ARGS>::new();
         let mut next = self.words.as_ptr();
@@ -332,39 +345,55 @@ impl<'a> LaunchArgs<'a> {
             params.push(next.cast_mut().cast());
             next = next.wrapping_add(words_in(shape.size));
         }
-        let LaunchConfig { grid_dim: grid, block_dim: block, shared_mem_bytes: shared } = config;
+        let LaunchConfig { grid_dim, block_dim, shared_mem_bytes } = config;
         let runtime = self.function.context().runtime();
         let handle = self.function.hip_function();
         self.stream.submit(&self.accesses, |raw| {
+            let call = match kind {
+                LaunchKind::Plain => launch::kernel,
+                LaunchKind::Cooperative => launch::cooperative_kernel,
+                // SAFETY: passed on to the caller.
+                LaunchKind::Packed => return unsafe { self.launch_packed_on(raw, config) },
+            };
             // SAFETY: the handles are live and of the current device, `params` points at the arguments,
             // which the runtime only reads, and the caller vouches for the kernel.
-            let launched = unsafe {
-                if kind == LaunchKind::Packed {
-                    let mut padded = self.words.to_vec();
-                    padded.resize(padded.len().max(words_in(PACKED_PADDING)), 0);
-                    let size = self.shapes[0].size;
-                    launch::packed_kernel(
-                        runtime,
-                        handle,
-                        grid,
-                        block,
-                        shared,
-                        raw,
-                        padded.as_ptr().cast(),
-                        size,
-                    )
-                } else {
-                    let call = if kind == LaunchKind::Plain {
-                        launch::kernel
-                    } else {
-                        launch::cooperative_kernel
-                    };
-                    let launch = || call(runtime, handle, grid, block, shared, raw, &mut params);
-                    self.stream.with_argument_types(|| self.argument_types(), launch)
-                }
+            let launch = || unsafe {
+                call(runtime, handle, grid_dim, block_dim, shared_mem_bytes, raw, &mut params)
             };
+            let launched = self.stream.with_argument_types(|| self.argument_types(), launch);
             launched.map_err(|error| error.context(self.function.name()))
         })
+    }
+
+    /// # Safety
+    ///
+    /// As for [`submit`](Self::submit), within whose submission this must run.
+    #[inline(never)]
+    unsafe fn launch_packed_on(
+        &self,
+        raw: hipStream_t,
+        config: LaunchConfig,
+    ) -> Result<(), HipError> {
+        let LaunchConfig { grid_dim: grid, block_dim: block, shared_mem_bytes: shared } = config;
+        let function = self.function;
+        let mut padded = self.words.to_vec();
+        padded.resize(padded.len().max(words_in(PACKED_PADDING)), 0);
+        let runtime = function.context().runtime();
+        let size = self.shapes[0].size;
+        // SAFETY: the block is padded past all that a kernel can declare, and the caller vouches for the rest.
+        unsafe {
+            launch::packed_kernel(
+                runtime,
+                function.hip_function(),
+                grid,
+                block,
+                shared,
+                raw,
+                padded.as_ptr().cast(),
+                size,
+            )
+        }
+        .map_err(|error| error.context(function.name()))
     }
 
     /// What each argument is, and then the memory that is no argument.

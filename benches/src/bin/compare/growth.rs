@@ -21,16 +21,13 @@ const N: u32 = 32;
 /// Gives the time for all of so many things.
 type Work<'a> = &'a dyn Fn(usize) -> Result<Duration>;
 
-/// The cost of each among few and among many: medians of three, after one run that is not counted.
+/// The cost of each among few, as a median of five after one run that is not counted, and among many.
 fn costs(work: Work<'_>) -> Result<String> {
-    let each = |count| {
-        let mut times = (0..4).map(|_| work(count)).skip(1).collect::<Result<Vec<_>>>()?;
-        times.sort();
-        anyhow::Ok(times[1].as_secs_f64() / count as f64)
-    };
     work(FEW)?;
-    let few = each(FEW)?;
-    let many = each(MANY)?;
+    let mut times = many(5, |_| work(FEW))?;
+    times.sort();
+    let few = times[2].as_secs_f64() / FEW as f64;
+    let many = work(MANY)?.as_secs_f64() / MANY as f64;
     Ok(format!("{} | {} | {:.2}×", spell(few), spell(many), many / few))
 }
 
@@ -45,10 +42,10 @@ pub(crate) fn run(bench: &Bench) -> Result<()> {
     println!(
         "\n| Each | Of 100 | Of 10,000 | Growth | Raw, of 100 | Of 10,000 | Growth |\n|---|---|---|---|---|---|---|"
     );
-    streams(bench)?;
-    graphs(bench)?;
     futures(bench)?;
-    row(bench, "Miss in a full kernel cache", &|count| cache_misses(bench, count), None)
+    row(bench, "Miss in a full kernel cache", &|count| cache_misses(bench, count), None)?;
+    graphs(bench)?;
+    streams(bench)
 }
 
 fn many<T>(count: usize, make: impl FnMut(usize) -> Result<T>) -> Result<Vec<T>> {

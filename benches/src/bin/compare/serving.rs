@@ -1,10 +1,12 @@
 //! What a model's server does for each token.
 
+use std::sync::{Arc, mpsc};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
 use hip_benches::{medians, spell, time};
-use hip_core::HipSlice;
+use hip_core::{HipSlice, HipStream};
 use hip_launch::prelude::*;
 
 use crate::raw::check;
@@ -114,16 +116,40 @@ fn awaiting(bench: &Bench) -> Result<()> {
                 Ok(())
             })
         };
-        let [awaited, blocked] = medians([
+        let [awaited, relayed, blocked] = medians([
             &mut || generate(&|token| pollster::block_on(stream.clone_dtoh_async(token))),
+            &mut || relay(stream, |wait| generate(&|_| wait().map(|()| Vec::new()))),
             &mut || generate(&|token| stream.clone_dtoh(token)),
         ])?
         .map(|seconds| seconds / f64::from(tokens));
-        let more = spell((awaited - blocked).max(0.0));
+        let [more, floor] = [awaited, relayed].map(|time| spell((time - blocked).max(0.0)));
         let name = format!(
-            "Await a token after {microseconds} µs: {more} more (raw column: ours, blocking)"
+            "Await a token after {microseconds} µs: {more} more, floor {floor} (raw column: ours, blocking)"
         );
         print_row(&name, [awaited, blocked, 0.0]);
     }
     Ok(())
+}
+
+/// Gives `work` the least that awaiting can cost: another thread, which is awake already, blocks for
+/// a download and then wakes this one.
+fn relay<T>(
+    stream: &Arc<HipStream>,
+    work: impl FnOnce(&dyn Fn() -> hip_core::Result<()>) -> Result<T>,
+) -> Result<T> {
+    let token = stream.alloc_zeros::<i32>(1)?;
+    let (ask, asked) = mpsc::channel();
+    let (answer, answered) = mpsc::channel();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            while match asked.try_recv() {
+                Ok(()) => answer.send(stream.clone_dtoh(&token).map(drop)).is_ok(),
+                Err(error) => error == mpsc::TryRecvError::Empty,
+            } {}
+        });
+        work(&move || {
+            ask.send(()).expect("the relay runs");
+            answered.recv().expect("the relay runs")
+        })
+    })
 }

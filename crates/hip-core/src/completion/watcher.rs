@@ -20,6 +20,7 @@ use crate::sync::{Mutex, Rank};
 
 const SHORTEST_PAUSE: Duration = Duration::from_micros(10);
 const LONGEST_PAUSE: Duration = Duration::from_micros(500);
+const POLLS_PER_YIELD: u32 = 256;
 
 /// Sorts the watches by stream, and then by time.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,6 +72,7 @@ fn earliest_from(stream: u64) -> Option<(Key, Weak<Watch>)> {
 
 fn watch_forever() {
     let mut pause = SHORTEST_PAUSE;
+    let mut polls: u32 = 0;
     loop {
         let mut stream = 0;
         let mut may_spin = false;
@@ -89,7 +91,13 @@ fn watch_forever() {
             thread::park();
             pause = SHORTEST_PAUSE;
         } else if may_spin {
-            thread::yield_now();
+            // A yield is a system call, so it comes only often enough to share a busy core.
+            polls = polls.wrapping_add(1);
+            if polls.is_multiple_of(POLLS_PER_YIELD) {
+                thread::yield_now()
+            } else {
+                std::hint::spin_loop()
+            }
         } else {
             thread::park_timeout(pause);
             pause = (pause + pause / 4).min(LONGEST_PAUSE);

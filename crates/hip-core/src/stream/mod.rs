@@ -86,10 +86,17 @@ impl HipStream {
     /// The stream that the calling thread's work on this handle goes to.
     #[inline]
     pub(crate) fn target(&self) -> Cow<'_, Arc<StreamState>> {
-        if self.state.capture.is_none() && !Activity::Capture.is_ongoing() {
-            return Cow::Borrowed(&self.state);
+        if self.may_be_redirected() {
+            self.target_around_captures()
+        } else {
+            Cow::Borrowed(&self.state)
         }
-        self.target_around_captures()
+    }
+
+    /// Whether the stream was made for a capture, or the calling thread is in one.
+    #[inline]
+    fn may_be_redirected(&self) -> bool {
+        self.state.capture.is_some() || Activity::Capture.is_ongoing()
     }
 
     #[inline(never)]

@@ -58,18 +58,34 @@ impl HipStream {
         record: bool,
         work: impl FnOnce(hipStream_t) -> Result<T>,
     ) -> Result<T> {
-        let _in_runtime = enter_runtime()?;
         let device = self.device();
         let is_plain = |access: &Access<'_>| {
-            device.shares_runtime_with(access.resource.device)
-                && access.resource.capture_tag.load(Relaxed) == 0
+            device.is(access.resource.device) && access.resource.capture_tag.load(Relaxed) == 0
         };
+        if self.may_be_redirected() || !accesses.iter().all(is_plain) {
+            return self.enqueue_with_checks(accesses, record, work);
+        }
+        let _in_runtime = enter_runtime()?;
+        device.bind()?;
+        let _nested = Activity::Submission.begin();
+        let timeline = &self.state.timeline;
+        let uses = accesses.iter().map(|access| access.to_use());
+        timeline.submit(uses, record, || work(timeline.driver().handle()))
+    }
+
+    /// [`enqueue`](Self::enqueue) around captures, and with other devices' memory.
+    #[inline(never)]
+    fn enqueue_with_checks<T>(
+        &self,
+        accesses: &[Access<'_>],
+        record: bool,
+        work: impl FnOnce(hipStream_t) -> Result<T>,
+    ) -> Result<T> {
+        let _in_runtime = enter_runtime()?;
         let state = self.target();
         let capture = state.active_capture();
-        if capture.is_some() || Activity::Capture.is_ongoing() || !accesses.iter().all(is_plain) {
-            self.check_accesses(accesses, capture)?;
-        }
-        device.bind()?;
+        self.check_accesses(accesses, capture)?;
+        self.device().bind()?;
         let _nested = Activity::Submission.begin();
         let timeline = &state.timeline;
         let work = || work(timeline.driver().handle());
