@@ -39,16 +39,19 @@ impl Signature {
     }
 
     /// The parameters that a launch passes, in order, without those that the runtime adds.
+    #[inline]
     pub fn params(&self) -> &[Param] {
         &self.params
     }
 
     /// The largest block that the kernel was compiled for, as `__launch_bounds__` sets it.
+    #[inline]
     pub fn max_threads_per_block(&self) -> Option<u32> {
         self.max_threads_per_block
     }
 
     /// The only block shape that the kernel accepts, if it was compiled for one.
+    #[inline]
     pub fn required_block_dim(&self) -> Option<(u32, u32, u32)> {
         self.required_block_dim
     }
@@ -67,11 +70,13 @@ impl Param {
     }
 
     /// The parameter's size in bytes.
+    #[inline]
     pub fn size(&self) -> usize {
         self.size
     }
 
     /// Whether the parameter is a pointer.
+    #[inline]
     pub fn kind(&self) -> ParamKind {
         self.kind
     }

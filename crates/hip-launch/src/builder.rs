@@ -212,19 +212,23 @@ impl<'a> LaunchArgs<'a> {
     pub unsafe fn launch_packed(&mut self, config: LaunchConfig) -> Result<(), HipError> {
         let [block] = self.shapes[..] else {
             let count = self.shapes.len();
-            let why = format_args!(
-                "a packed launch takes its one block as its only argument, not {count}"
-            );
-            return Err(check::refuse(self.function, why));
+            return Err(check::refuse(
+                self.function,
+                format_args!(
+                    "a packed launch takes its one block as its only argument, not {count}"
+                ),
+            ));
         };
         let params = self.function.signature().map_or(&[][..], |signature| signature.params());
         let needed: usize = params.iter().map(|param| param.size()).sum();
         if block.size < needed {
-            let why = format_args!(
-                "the packed block has {} bytes, but the kernel takes {needed}",
-                block.size
-            );
-            return Err(check::refuse(self.function, why));
+            return Err(check::refuse(
+                self.function,
+                format_args!(
+                    "the packed block has {} bytes, but the kernel takes {needed}",
+                    block.size
+                ),
+            ));
         }
         // SAFETY: passed on to the caller.
         unsafe { self.enqueue(config, LaunchKind::Packed) }
@@ -252,10 +256,9 @@ impl<'a> LaunchArgs<'a> {
 
     #[inline]
     fn check_arguments(&self) -> Result<(), HipError> {
-        let shapes = self.shapes.iter().copied();
         self.function
             .signature()
-            .map_or(Ok(()), |signature| check::arguments(self.function, signature, shapes))
+            .map_or(Ok(()), |signature| check::arguments(self.function, signature, &self.shapes))
     }
 
     /// # Safety
@@ -286,11 +289,13 @@ impl<'a> LaunchArgs<'a> {
             ));
         }
         if let Some(type_name) = self.refused_write {
-            let why = format_args!(
-                "`Writes` takes only device buffers, not {type_name}; pass memory that the host can \
+            return Err(check::refuse(
+                function,
+                format_args!(
+                    "`Writes` takes only device buffers, not {type_name}; pass memory that the host can \
                  borrow by `&mut`"
-            );
-            return Err(check::refuse(function, why));
+                ),
+            ));
         }
         check::config(function, &config)?;
         if config.is_empty() {

@@ -36,6 +36,7 @@ impl Shape {
 
     /// Callers pass null, and addresses from elsewhere, as integers. And a compiler records a struct
     /// whose only member is a pointer as that pointer, so the caller's own struct may be one too.
+    #[inline(never)]
     fn may_hold_an_address(&self) -> bool {
         let is_integer = ["u64", "i64", "usize", "isize"].contains(&self.type_name);
         let is_struct = self.type_name.contains("::") && !self.type_name.starts_with('[');
@@ -58,7 +59,7 @@ pub(crate) fn refuse(function: &HipFunction, why: fmt::Arguments<'_>) -> HipErro
 pub(crate) fn arguments(
     function: &HipFunction,
     signature: &Signature,
-    given: impl ExactSizeIterator<Item = Shape>,
+    given: &[Shape],
 ) -> Result<(), HipError> {
     let (count, expected) = (given.len(), signature.params().len());
     if count != expected {
@@ -67,9 +68,9 @@ pub(crate) fn arguments(
             format_args!("{count} arguments were given, but the kernel takes {expected}"),
         ));
     }
-    for ((shape, param), number) in given.zip(signature.params()).zip(1..) {
+    for ((shape, param), number) in given.iter().zip(signature.params()).zip(1..) {
         if shape.size != param.size() || !shape.suits(param.kind()) {
-            return Err(mismatch(function, number, shape, param));
+            return Err(mismatch(function, number, *shape, param));
         }
     }
     Ok(())
@@ -91,6 +92,24 @@ fn mismatch(function: &HipFunction, number: usize, shape: Shape, param: &Param) 
 
 #[inline]
 pub(crate) fn config(function: &HipFunction, config: &LaunchConfig) -> Result<(), HipError> {
+    // The usual launch, in one dimension, passes without the bookkeeping that the messages need.
+    let limits = function.context().launch_limits();
+    if let LaunchConfig { grid_dim: (blocks, 1, 1), block_dim: (threads, 1, 1), shared_mem_bytes } =
+        *config
+        && (1..=limits.max_block_dim.0.min(limits.max_threads_per_block)).contains(&threads)
+        && threads <= function.max_threads_per_block()
+        && blocks <= limits.max_grid_dim.0
+        && blocks.checked_mul(threads).is_some()
+        && function.shared_size_bytes() + shared_mem_bytes as usize <= limits.max_shared_mem_bytes
+        && function.signature().and_then(Signature::required_block_dim).is_none()
+    {
+        return Ok(());
+    }
+    any_config(function, config)
+}
+
+#[inline(never)]
+fn any_config(function: &HipFunction, config: &LaunchConfig) -> Result<(), HipError> {
     let limits = function.context().launch_limits();
     let [grid, block, most_blocks, most_threads] =
         [config.grid_dim, config.block_dim, limits.max_grid_dim, limits.max_block_dim]

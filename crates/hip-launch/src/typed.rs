@@ -89,7 +89,7 @@ impl<P: Parameters> Kernel<P> {
                 format_args!("its image has no signature to check; use `launch_builder`"),
             )
         })?;
-        check::arguments(&function, signature, P::shapes().into_iter())?;
+        check::arguments(&function, signature, &P::shapes())?;
         Ok(Self { function, parameters: PhantomData })
     }
 

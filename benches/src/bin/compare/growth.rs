@@ -110,7 +110,8 @@ fn graphs(bench: &Bench) -> Result<()> {
         let mut output = stream.alloc_zeros(N as usize)?;
         let mut node = |_| {
             let fork = stream.fork()?;
-            bench.add(&fork, &mut output, &input, &input, N).and(stream.join(&fork))
+            bench.add(&fork, &mut output, &input, &input, N).and(stream.join(&fork))?;
+            bench.add(stream, &mut output, &input, &input, N)
         };
         time(|| Ok(stream.capture(|| (0..count).try_for_each(&mut node))?))
     };
@@ -128,9 +129,16 @@ fn graphs(bench: &Bench) -> Result<()> {
         destroy(graph).map(|()| taken)
     };
     let theirs = |count| {
-        raw_graph(count, &|| follow(fork, origin).and(raw_add(fork)).and(follow(origin, fork)))
+        raw_graph(count, &|| {
+            follow(fork, origin).and(raw_add(fork)).and(follow(origin, fork)).and(raw_add(origin))
+        })
     };
-    row(bench, "Fork in a capture, with its launch and join", &ours, Some(&theirs))?;
+    row(
+        bench,
+        "Fork in a capture, with a launch on it, the join, and a launch",
+        &ours,
+        Some(&theirs),
+    )?;
 
     let temporary = |index: usize| {
         let mut temporary = unsafe { stream.alloc(N as usize * (1 + index % 50)) }?;

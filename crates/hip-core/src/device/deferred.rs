@@ -6,7 +6,7 @@
 use std::sync::{Arc, Weak};
 
 use crate::error::{HipError, Result};
-use crate::sync::{Mutex, Rank};
+use crate::sync::{Rank, SpinMutex};
 
 /// How many errors wait at most. Further ones reach only the log.
 const MAX_KEPT: usize = 64;
@@ -18,7 +18,7 @@ pub(crate) struct Reporter(Arc<()>);
 /// A [`Reporter`]'s name, which does not keep it alive.
 pub(crate) struct ReporterName(Weak<()>);
 
-pub(crate) struct DeferredErrors(Mutex<Vec<Deferred>>);
+pub(crate) struct DeferredErrors(SpinMutex<Vec<Deferred>>);
 
 struct Deferred {
     error: HipError,
@@ -34,7 +34,7 @@ impl Reporter {
 
 impl DeferredErrors {
     pub(super) fn new() -> Self {
-        Self(Mutex::new(Rank::Leaf, Vec::new()))
+        Self(SpinMutex::new(Rank::Leaf, Vec::new()))
     }
 
     /// Logs an error of one stream or of the device, and keeps it unless one of theirs is waiting.

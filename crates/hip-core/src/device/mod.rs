@@ -23,8 +23,8 @@ pub(crate) use queue::{Point, Queue, Timeline, Use, Uses};
 
 use crate::error::{ErrorKind, Result};
 use crate::result;
-use crate::runtime::Runtime;
-use crate::sync::{Gate, Mutex, Rank, Shared, assert_no_lock_is_held};
+use crate::runtime::{InRuntime, Runtime, enter_runtime};
+use crate::sync::{Gate, Mutex, Rank, Shared, SpinMutex, assert_no_lock_is_held};
 
 pub(crate) struct Device {
     pub(crate) runtime: &'static Runtime,
@@ -39,7 +39,7 @@ pub(crate) struct Device {
     pub(crate) contexts: AtomicUsize,
     /// The streams that are open and not capturing, by id.
     timelines: Mutex<BTreeMap<u64, Weak<Timeline>>>,
-    dropped_handles: Mutex<Vec<handles::Dropped>>,
+    dropped_handles: SpinMutex<Vec<handles::Dropped>>,
 }
 
 impl Device {
@@ -54,16 +54,24 @@ impl Device {
             deferred: DeferredErrors::new(),
             contexts: AtomicUsize::new(0),
             timelines: Mutex::new(Rank::Leaf, BTreeMap::new()),
-            dropped_handles: Mutex::new(Rank::Leaf, Vec::new()),
+            dropped_handles: SpinMutex::new(Rank::Leaf, Vec::new()),
         })))
     }
 
     /// Makes this the thread's current device, and leaves it so.
     #[inline]
     pub(crate) fn bind(&self) -> Result<&'static Runtime> {
+        self.bind_within(&enter_runtime()?).map(|()| self.runtime)
+    }
+
+    /// [`bind`](Self::bind), for a thread that has entered the runtime.
+    #[inline]
+    #[allow(unsafe_code)]
+    pub(crate) fn bind_within(&self, _: &InRuntime) -> Result<()> {
         Activity::check_not_nested()?;
-        result::device::set(self.runtime, self.ordinal)?;
-        Ok(self.runtime)
+        // SAFETY: the call takes any ordinal.
+        self.runtime
+            .check("hipSetDevice", unsafe { (self.runtime.table().hipSetDevice)(self.ordinal) })
     }
 
     /// Runs `calls` with this device current, and then restores the one before.

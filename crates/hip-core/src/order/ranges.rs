@@ -46,29 +46,20 @@ impl Ranges {
         self.0[self.overlapping(range)].iter().map(|span| span.count).max()
     }
 
-    /// Gives `range` a count that no span exceeds. Spans up to the count `completed` may go.
-    #[inline]
-    pub(super) fn set(
-        &mut self,
-        range: &Range<usize>,
-        count: u64,
-        completed: impl FnOnce() -> u64,
-    ) {
+    /// [`set`](Self::set), if there is one span and `range` takes it in. It says whether there was.
+    #[inline(always)]
+    pub(super) fn replace_only(&mut self, range: &Range<usize>, count: u64) -> bool {
         match &mut self.0[..] {
             [only] if range.start <= only.start && only.end <= range.end => {
                 *only = Span { start: range.start, end: range.end, count };
+                true
             }
-            _ => self.set_among_others(range, count, completed),
+            _ => false,
         }
     }
 
-    #[inline(never)]
-    fn set_among_others(
-        &mut self,
-        range: &Range<usize>,
-        count: u64,
-        completed: impl FnOnce() -> u64,
-    ) {
+    /// Gives `range` a count that no span exceeds. Spans up to the count `completed` may go.
+    pub(super) fn set(&mut self, range: &Range<usize>, count: u64, completed: u64) {
         let new = Span { start: range.start, end: range.end, count };
         let overlapping = self.overlapping(range);
         if let [same] = &mut self.0[overlapping]
@@ -80,7 +71,7 @@ impl Ranges {
         }
         // A new range in the middle of an old one adds two spans.
         if self.0.len() + 2 > self.0.capacity() && self.0.spilled() {
-            self.compact(completed());
+            self.compact(completed);
         }
         let index = self.remove(range);
         match index.checked_sub(1).map(|before| &mut self.0[before]) {
@@ -95,9 +86,9 @@ impl Ranges {
     pub(super) fn raise(&mut self, range: &Range<usize>, count: u64, completed: u64) {
         let overlapping = self.0[self.overlapping(range)].iter();
         let later: Vec<_> = overlapping.filter(|span| span.count > count).copied().collect();
-        self.set(range, count, || completed);
+        self.set(range, count, completed);
         for span in later {
-            self.set(&(span.start..span.end), span.count, || completed);
+            self.set(&(span.start..span.end), span.count, completed);
         }
     }
 

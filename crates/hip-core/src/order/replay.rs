@@ -54,7 +54,7 @@ impl Footprint {
     pub(crate) fn add(&mut self, range: &Range<usize>, writes: bool) {
         if !range.is_empty() {
             // All have one count, which is never complete.
-            if writes { &mut self.writes } else { &mut self.reads }.set(range, 1, || 0);
+            if writes { &mut self.writes } else { &mut self.reads }.set(range, 1, 0);
         }
     }
 

@@ -108,19 +108,19 @@ impl<D: Driver> Timeline<D> {
         record: bool,
         work: impl FnOnce() -> Result<T, D::Error>,
     ) -> Result<T, D::Error> {
-        let mut place = Place::default();
-        let turn = loop {
+        let count;
+        let value = {
             let mut turn = self.take_turn();
-            let Err(obstacle) = mark(&mut turn, &mut place) else {
-                break turn;
-            };
-            drop(turn);
-            obstacle.wait()?;
+            let mut place = Place::default();
+            while let Err(obstacle) = mark(&mut turn, &mut place) {
+                drop(turn);
+                obstacle.wait()?;
+                turn = self.take_turn();
+            }
+            drop(place);
+            count = turn.count;
+            work()?
         };
-        drop(place);
-        let count = turn.count;
-        let value = work()?;
-        drop(turn);
         self.record_ahead(count, record);
         Ok(value)
     }

@@ -152,7 +152,7 @@ impl<D: Driver> Uses<D> {
 
 impl<D: Driver> Use<'_, D> {
     /// Makes the turn's stream wait for what this use conflicts with, and marks it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn mark(
         &self,
         turn: &mut Turn<'_, D>,
@@ -161,12 +161,40 @@ impl<D: Driver> Use<'_, D> {
         if self.range.is_empty() || self.uses.is_dormant() {
             return Ok(());
         }
-        self.uses.list.lock().mark(&self.range, self.writes, turn, place)
+        let mut list = self.uses.list.lock();
+        if list.renew(&self.range, self.writes, turn) {
+            return Ok(());
+        }
+        list.mark(&self.range, self.writes, turn, place)
     }
 }
 
 impl<D: Driver> UseList<D> {
-    #[inline]
+    /// Whether a read, or a write, on `timeline` can conflict with nothing here.
+    #[inline(always)]
+    fn is_alone(&self, timeline: &Arc<Timeline<D>>, writes: bool) -> bool {
+        let no_other_writer = self.writers.are_at_most(timeline) && self.standing_writer.is_none();
+        let no_other_reader =
+            || self.readers.are_at_most(timeline) && self.standing_readers.is_empty();
+        no_other_writer && (!writes || no_other_reader()) && self.reservations.is_empty()
+    }
+
+    /// Marks the usual use, in which a stream is alone with a buffer and uses the same bytes as
+    /// before. It says whether this was one.
+    #[inline(always)]
+    fn renew(&mut self, range: &Range<usize>, writes: bool, turn: &Turn<'_, D>) -> bool {
+        if self.is_alone(turn.timeline, writes)
+            && let [own] = &mut if writes { &mut self.writers } else { &mut self.readers }.0[..]
+            && own.latest.is_on(turn.timeline)
+            && own.ranges.replace_only(range, turn.count)
+        {
+            own.latest.count = turn.count;
+            return true;
+        }
+        false
+    }
+
+    #[inline(never)]
     pub(super) fn mark(
         &mut self,
         range: &Range<usize>,
@@ -174,22 +202,15 @@ impl<D: Driver> UseList<D> {
         turn: &mut Turn<'_, D>,
         place: &mut Place,
     ) -> Result<(), Obstacle<D>> {
-        // The usual case, in which a stream is alone with a buffer.
-        let no_other_writer =
-            self.writers.are_at_most(turn.timeline) && self.standing_writer.is_none();
-        let no_other_reader =
-            || self.readers.are_at_most(turn.timeline) && self.standing_readers.is_empty();
-        let is_alone = no_other_writer && (!writes || no_other_reader());
-        if !is_alone || !self.reservations.is_empty() {
+        if !self.is_alone(turn.timeline, writes) {
             self.wait_for_conflicts(range, writes, turn, place)?;
         }
         let own = if writes { &mut self.writers } else { &mut self.readers }.of(turn.timeline);
         own.latest.count = turn.count;
-        own.ranges.set(range, turn.count, || turn.timeline.completed());
+        own.ranges.set(range, turn.count, turn.timeline.completed());
         Ok(())
     }
 
-    #[inline(never)]
     fn wait_for_conflicts(
         &mut self,
         range: &Range<usize>,

@@ -6,10 +6,10 @@
 
 use std::collections::VecDeque;
 
-use super::primitives::{Mutex, wait_until};
+use super::primitives::{SpinMutex, wait_until};
 use crate::sync::Rank;
 
-pub(super) struct Backlog<T>(Mutex<State<T>>);
+pub(super) struct Backlog<T>(SpinMutex<State<T>>);
 
 struct State<T> {
     items: VecDeque<T>,
@@ -21,7 +21,7 @@ struct State<T> {
 impl<T> Backlog<T> {
     pub(super) fn new() -> Self {
         let state = State { items: VecDeque::new(), taken: Vec::new(), next_number: 0 };
-        Self(Mutex::new(Rank::Leaf, state))
+        Self(SpinMutex::new(Rank::Leaf, state))
     }
 
     pub(super) fn push(&self, item: T) {

@@ -163,6 +163,10 @@ impl RetireList {
     }
 
     fn collect_all(&self, urgency: Urgency) -> Collected {
+        if self.quick.len() == 0 && self.stalling.len() == 0 {
+            self.device.destroy_dropped_handles();
+            return Collected::default();
+        }
         // A user's release may call back in.
         if Activity::Collection.is_ongoing() {
             return Collected::default();

@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use hip_sys::{Table, hipError_t};
 use once_cell::sync::OnceCell;
 
-pub(crate) use exit::{enter_runtime, guard_exit};
+pub(crate) use exit::{InRuntime, enter_runtime, guard_exit};
 pub(crate) use hooks::ArgumentKind;
 use hooks::Hooks;
 pub use platform::Platform;

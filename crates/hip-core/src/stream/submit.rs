@@ -65,8 +65,8 @@ impl HipStream {
         if self.may_be_redirected() || !accesses.iter().all(is_plain) {
             return self.enqueue_with_checks(accesses, record, work);
         }
-        let _in_runtime = enter_runtime()?;
-        device.bind()?;
+        let in_runtime = enter_runtime()?;
+        device.bind_within(&in_runtime)?;
         let _nested = Activity::Submission.begin();
         let timeline = &self.state.timeline;
         let uses = accesses.iter().map(|access| access.to_use());
