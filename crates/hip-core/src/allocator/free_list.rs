@@ -81,7 +81,13 @@ impl FreeList {
             return None;
         }
         let blocks = state.blocks.of(class.index);
-        if !blocks.back()?.uses.are_done_or_on(Some(timeline)) {
+        let latest = blocks.back()?;
+        debug_assert!(Arc::strong_count(latest) == 1 && Arc::weak_count(latest) == 0);
+        // SAFETY: a block is put on a list only by its last holder, after an acquire of the others'
+        // drops, and no memory has a `Weak`. So this list, which is locked, alone can reach it.
+        // `Arc::get_mut` would check that with an atomic exchange, a seventh of the whole cost.
+        let uses = unsafe { &mut (*Arc::as_ptr(latest).cast_mut()).uses };
+        if !uses.are_done_or_on_mut(timeline) {
             return None;
         }
         let block = blocks.pop_back()?;

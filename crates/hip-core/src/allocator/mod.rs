@@ -32,6 +32,8 @@ mod tests;
 
 use std::ffi::c_void;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Acquire;
+use std::sync::atomic::fence;
 
 pub(crate) use free_list::FreeList;
 use growth::Growth;
@@ -176,6 +178,8 @@ impl Allocator {
         match block.kind {
             // Should two last holders race here, neither recycles, and the block's own drop does.
             Kind::Cached(class) if Arc::strong_count(&block) == 1 => {
+                // What the other holders did before their drops is seen from here on.
+                fence(Acquire);
                 self.recycle_small(own, class, block, also);
             }
             Kind::Piece(id) => {

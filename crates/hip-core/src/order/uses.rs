@@ -103,15 +103,14 @@ impl<D: Driver> Uses<D> {
     }
 
     /// Whether a write of everything on `timeline` is known to need no wait.
-    #[inline]
     pub(crate) fn are_done_or_on(&self, timeline: Option<&Arc<Timeline<D>>>) -> bool {
-        let needs_no_wait = |point: &Point<D>| {
-            timeline.is_some_and(|timeline| point.is_on(timeline)) || point.is_known_complete()
-        };
-        let list = self.list.lock();
-        let mut replays = list.standing_writer.iter().chain(&list.standing_readers);
-        list.writers.0.iter().chain(&list.readers.0).all(|marks| needs_no_wait(&marks.latest))
-            && replays.all(|graph| graph.latest_replay().as_ref().is_none_or(needs_no_wait))
+        self.list.lock().are_done_or_on(timeline)
+    }
+
+    /// [`are_done_or_on`](Self::are_done_or_on) for the list's only holder, who needs no lock.
+    #[inline]
+    pub(crate) fn are_done_or_on_mut(&mut self, timeline: &Arc<Timeline<D>>) -> bool {
+        self.list.get_mut().are_done_or_on(Some(timeline))
     }
 
     /// Empties the list of memory that has no owner left. `keep` gets, for each stream's unfinished
@@ -170,6 +169,16 @@ impl<D: Driver> Use<'_, D> {
 }
 
 impl<D: Driver> UseList<D> {
+    #[inline]
+    fn are_done_or_on(&self, timeline: Option<&Arc<Timeline<D>>>) -> bool {
+        let needs_no_wait = |point: &Point<D>| {
+            timeline.is_some_and(|timeline| point.is_on(timeline)) || point.is_known_complete()
+        };
+        let mut replays = self.standing_writer.iter().chain(&self.standing_readers);
+        self.writers.0.iter().chain(&self.readers.0).all(|marks| needs_no_wait(&marks.latest))
+            && replays.all(|graph| graph.latest_replay().as_ref().is_none_or(needs_no_wait))
+    }
+
     /// Whether a read, or a write, on `timeline` can conflict with nothing here.
     #[inline(always)]
     fn is_alone(&self, timeline: &Arc<Timeline<D>>, writes: bool) -> bool {

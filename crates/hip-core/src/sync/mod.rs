@@ -78,6 +78,12 @@ impl<T> SpinMutex<T> {
         let held = self.rank.acquire();
         Guard { inner: self.inner.lock(), _held: held }
     }
+
+    /// The value, for its only holder, who needs no lock.
+    #[inline]
+    pub(crate) fn get_mut(&mut self) -> &mut T {
+        self.inner.get_mut()
+    }
 }
 
 impl<G: Deref> Deref for Guard<G> {
