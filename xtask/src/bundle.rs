@@ -11,7 +11,8 @@ use crate::process::{cargo, output};
 const LIBRARIES: [&str; 4] = ["hip-blas", "hip-rand", "hip-fft", "hip-collectives"];
 const OTHER_PACKAGES: [&str; 4] = ["hip-suite", "hip-launch", "hip-examples", "hip-benches"];
 /// The test programs that use the device under test.
-const TESTS: [&str; 7] = ["suite", "interop", "porting", "blas", "random", "fft", "collectives"];
+const TESTS: [&str; 9] =
+    ["suite", "allocator", "host", "interop", "porting", "blas", "random", "fft", "collectives"];
 const EXAMPLES: [&str; 3] = ["doctor", "histogram", "vulkan"];
 
 #[derive(clap::Args)]
