@@ -225,9 +225,9 @@ impl Program {
     }
 
     fn spell_block(&self, block: &[Statement], depth: u32) -> String {
-        let inner = |block| self.spell_block(block, depth + 1);
-        let spell = |statement| match statement {
-            &Statement::Mix(ref value) => format!("v = v * 31 + {};\n", self.spell(value)),
+        let inner = |block: &[Statement]| self.spell_block(block, depth + 1);
+        let spell = |statement: &Statement| match statement {
+            Statement::Mix(value) => format!("v = v * 31 + {};\n", self.spell(value)),
             Statement::If(condition, taken, other) => match (&taken[..], &other[..]) {
                 ([Statement::Mix(_)], []) => {
                     format!("if ({}) {}", self.spell_condition(condition), inner(taken))

@@ -244,7 +244,8 @@ impl<'a> Passes<'a> {
         let source = [macros.as_bytes(), text, entries.as_bytes()];
         let hidden: &[&str] = &["-fvisibility=hidden"];
         if !self.is_sanitizing {
-            return self.compile(&source, &[hidden, LINK_FLAGS]);
+            // One look-up then finds all the shared arrays, outside the kernel's loops.
+            return self.compile(&source, &[hidden, &["-ftls-model=local-dynamic"], LINK_FLAGS]);
         }
 
         // Linking with the sanitizer's flag would bring its own library in.
