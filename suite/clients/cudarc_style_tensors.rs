@@ -53,6 +53,10 @@ struct Tensor {
 }
 
 /// What a C library's launcher looks like: addresses, sizes and a raw stream.
+///
+/// # Safety
+///
+/// The addresses must be of matrices of these sizes, and the handles live.
 unsafe fn launch_matmul(
     runtime: &Runtime,
     kernel: hipFunction_t,

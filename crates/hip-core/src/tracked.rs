@@ -14,7 +14,7 @@ use crate::stream::Access;
 ///
 /// Declare it to [`submit`](crate::HipStream::submit) in each call. Its uses are then ordered, a
 /// graph that captured one keeps it alive, and it is released only when they are all done. Dropping
-/// it never waits.
+/// it does not wait for them.
 ///
 /// ```
 /// let ctx = hip_core::HipContext::new(0)?;

@@ -195,7 +195,10 @@ fn a_tracked_object_and_adopted_memory_outlive_their_graph_and_its_replays() -> 
     let ctx = Fixture::new();
     let stream = ctx.new_stream()?;
     let [is_released, is_dropped] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
-    let plan = ctx.track(is_released.clone(), |flag| Ok(flag.store(true, SeqCst)));
+    let plan = ctx.track(is_released.clone(), |flag| {
+        flag.store(true, SeqCst);
+        Ok(())
+    });
     let memory = stream.alloc_zeros::<u32>(4)?;
     let owner = Owner(Vec::new(), is_dropped.clone());
     let mut adopted =

@@ -26,7 +26,10 @@ fn events_that_callbacks_drop_are_destroyed() -> Outcome {
     let (stream, (dropped, wait_for_drop)) = (ctx.new_stream()?, mpsc::channel());
     for _ in 0..400 {
         let (event, dropped) = (ctx.new_event(None)?, dropped.clone());
-        stream.add_callback(move || dropped.send(drop(event)).unwrap())?;
+        stream.add_callback(move || {
+            drop(event);
+            dropped.send(()).unwrap();
+        })?;
         wait_for_drop.recv().unwrap();
         assert!(ctx.device().live_handles() < 10);
     }
@@ -83,12 +86,8 @@ fn outputs_of_graphs_do_not_each_keep_a_stream() -> Outcome {
 #[test]
 fn streams_that_a_program_holds_are_never_shared() -> Outcome {
     let ctx = Fixture::new();
-    let held_again = |_| {
-        Ok(ctx
-            .new_stream()?
-            .alloc_zeros::<u8>(1)
-            .map(|buffer| (buffer.stream().clone(), buffer))?)
-    };
+    let held_again =
+        |_| ctx.new_stream()?.alloc_zeros::<u8>(1).map(|buffer| (buffer.stream().clone(), buffer));
     let held = (0..50).map(held_again).collect::<Outcome<Vec<_>>>()?;
     ctx.synchronize()?;
     let new = ctx.new_stream()?;

@@ -313,7 +313,10 @@ fn the_owners_stream_waits_for_a_borrowed_buffer_wherever_it_is_dropped() -> Out
         let gate = ctx.device().hold(user.hip_stream());
         graph.launch(&user)?;
         if is_within_submit {
-            owner.submit(&[], |_| Ok(drop((graph, borrowed))))?;
+            owner.submit(&[], |_| {
+                drop((graph, borrowed));
+                Ok(())
+            })?;
         } else {
             thread::scope(|scope| (scope.spawn(|| drop(graph)), drop(borrowed)).1);
         }
@@ -346,7 +349,10 @@ fn main_can_return_while_other_threads_work() -> Outcome {
         thread::sleep(CHANCE);
     }
     extern "C" fn set_device(ordinal: i32) -> hipError_t {
-        assert!(!IS_TORN_DOWN.load(SeqCst), "a call came after the runtime's end");
+        // A panic's backtrace could take longer than the process has left.
+        if IS_TORN_DOWN.load(SeqCst) {
+            std::process::abort();
+        }
         unsafe { (host_table().hipSetDevice)(ordinal) }
     }
     if child_input().is_none() {

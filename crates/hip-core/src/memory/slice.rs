@@ -15,7 +15,8 @@ use crate::context::HipContext;
 use crate::error::{Refused, Result};
 use crate::stream::{Access, HipStream};
 
-/// A buffer in device memory, like a `Box<[T]>`. Any stream can use it, and dropping it never waits.
+/// A buffer in device memory, like a `Box<[T]>`. Any stream can use it. Dropping it does not wait
+/// for the device, unless it is the last holder of its context.
 ///
 /// Its halves can be written in parallel:
 ///

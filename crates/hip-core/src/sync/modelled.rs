@@ -44,6 +44,7 @@ mod interleaved {
     fn a_capture_never_overlaps_a_disturbing_call() {
         loom::model(|| {
             // loom fails the model if two accesses to the cell are not ordered.
+            #[allow(clippy::arc_with_non_send_sync, reason = "loom's threads are not real ones")]
             let shared = Arc::new((Gate::default(), UnsafeCell::new(())));
             let other = Arc::clone(&shared);
             let disturber = loom::thread::spawn(move || {
