@@ -46,6 +46,11 @@ pub(crate) struct SpinMutex<T> {
     inner: spin::mutex::SpinMutex<T, spin::relax::Yield>,
 }
 
+// Like the standard mutex, and so like every public type that holds one. No user's code runs
+// under this lock, so a caught panic cannot leave its value half changed.
+impl<T> std::panic::UnwindSafe for SpinMutex<T> {}
+impl<T> std::panic::RefUnwindSafe for SpinMutex<T> {}
+
 /// Holds a lock of either kind.
 pub(crate) struct Guard<G> {
     inner: G,
