@@ -11,9 +11,10 @@ use super::survey::Survey;
 const TOOLKIT_HEADERS: [&str; 8] =
     ["mma.h", "cub/", "thrust/", "cuda/", "cuda_", "cooperative_groups/", "curand", "nv/"];
 
-/// How clang, GCC and their assemblers begin to complain of inline assembly.
-const ASSEMBLY_ERRORS: [&str; 6] =
-    ["in asm", "inline asm", "Assembler messages", "'asm'", "‘asm’", "constraint"];
+/// How clang, GCC and their assemblers begin to complain of inline assembly. clang 14 takes PTX's
+/// `f` for an x87 register, and crashes in the pass that is named last.
+const ASSEMBLY_ERRORS: [&str; 7] =
+    ["in asm", "inline asm", "Assembler messages", "'asm'", "‘asm’", "constraint", "FP Stackifier"];
 
 /// Lines to follow the error's first, each with its line break before it.
 pub(super) fn for_log(job: &Job, survey: &Survey, log: &str) -> String {
