@@ -29,13 +29,20 @@ pub(crate) struct DeviceState {
     pub(super) context: Mutex<Weak<HipContext>>,
 }
 
+/// By the runtime's address and the ordinal.
+static OPEN: Mutex<BTreeMap<(usize, usize), &DeviceState>> =
+    Mutex::new(Rank::OpenDevices, BTreeMap::new());
+
+/// Whether a device still runs work on memory that its runtime frees when the process exits.
+fn has_work_that_exit_would_break() -> bool {
+    let devices: Vec<_> = OPEN.lock().values().map(|state| state.device).collect();
+    let at_risk = devices.into_iter().filter(|device| device.runtime.frees_memory_at_exit());
+    at_risk.flat_map(Device::timelines).any(|timeline| timeline.driver().is_busy())
+}
+
 impl DeviceState {
     /// The one state of a device, which this opens the first time.
     pub(super) fn of(runtime: &'static Runtime, ordinal: usize) -> Result<&'static Self> {
-        /// By the runtime's address and the ordinal.
-        static OPEN: Mutex<BTreeMap<(usize, usize), &DeviceState>> =
-            Mutex::new(Rank::OpenDevices, BTreeMap::new());
-
         let key = (std::ptr::from_ref(runtime).addr(), ordinal);
         let mut open = OPEN.lock();
         if let Some(state) = open.get(&key) {
@@ -56,7 +63,7 @@ impl DeviceState {
             context: Mutex::new(Rank::Context, Weak::new()),
         }));
         open.insert(key, state);
-        guard_exit();
+        guard_exit(has_work_that_exit_would_break);
         Ok(state)
     }
 }

@@ -6,6 +6,8 @@
 #![allow(unsafe_code)]
 
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use hip_sys::{hipEvent_t, hipStream_t, hipStreamNonBlocking};
 
@@ -89,9 +91,24 @@ impl Marker {
     /// Blocks until the event has passed.
     pub(crate) fn synchronize(&self) -> Result<()> {
         crate::sync::assert_no_lock_is_held();
+        if self.device().runtime.locks_while_waiting() {
+            self.poll_until_passed()?;
+        }
         // SAFETY: the marker keeps its event and stream alive.
         let wait = |runtime| unsafe { result::event::synchronize(runtime, self.hip_event()) };
         self.device().with_current(|runtime| self.device().relaxed(|| wait(runtime)))
+    }
+
+    fn poll_until_passed(&self) -> Result<()> {
+        /// A wait this long is not made much longer by a nap.
+        const SPIN: Duration = Duration::from_millis(2);
+        const NAP: Duration = Duration::from_micros(20);
+
+        let started = Instant::now();
+        while !self.query()? {
+            if started.elapsed() < SPIN { thread::yield_now() } else { thread::sleep(NAP) }
+        }
+        Ok(())
     }
 }
 

@@ -75,6 +75,32 @@ impl Queue {
         Some(call(stream.handle.get()))
     }
 
+    /// Whether the runtime says that the stream has work left. One that has failed has none.
+    pub(crate) fn is_busy(&self) -> bool {
+        // SAFETY: the stream stays alive meanwhile.
+        let query = |raw| unsafe { result::stream::query(self.device.runtime, raw) };
+        matches!(self.while_open(query), Some(Ok(false)))
+    }
+
+    /// Blocks until the work so far is done. The timeline must be open, and its device current.
+    fn wait_for_work(&self) -> Result<()> {
+        let Self { device, handle, .. } = self;
+        // SAFETY: an open timeline keeps its stream alive.
+        let is_idle =
+            || device.relaxed(|| unsafe { result::stream::query(device.runtime, handle.get()) });
+        if device.runtime.locks_while_waiting() && !is_idle()? {
+            let marker = self.new_event()?;
+            self.record(&marker)?;
+            marker.synchronize()?;
+            // What remains is later work of other threads.
+            if !is_idle()? {
+                return Ok(());
+            }
+        }
+        // SAFETY: as above.
+        device.relaxed(|| unsafe { result::stream::synchronize(device.runtime, handle.get()) })
+    }
+
     /// Pairs this stream with an event that is recorded on it.
     pub(crate) fn marker(&self, event: Arc<RawEvent>) -> Marker {
         let stream = self.stream.lock().clone();
@@ -87,9 +113,7 @@ impl Timeline {
     pub(crate) fn drain(self: &Arc<Self>) -> Result<()> {
         assert_no_lock_is_held();
         let end = self.now();
-        let Queue { device, handle, .. } = self.driver();
-        // SAFETY: an open timeline keeps its stream alive.
-        device.relaxed(|| unsafe { result::stream::synchronize(device.runtime, handle.get()) })?;
+        self.driver().wait_for_work()?;
         end.note_complete();
         Ok(())
     }

@@ -2,8 +2,8 @@
 //!
 //! AMD's runtime frees its devices in a static destructor, and a thread that is inside it then, or
 //! enters it later, crashes or hangs. Exit handlers run in reverse order, so one that is added after
-//! the runtime has started runs before that. Ours raises a flag and waits for the calls under way;
-//! a thread that sees the flag sleeps until the process is gone.
+//! the runtime has started runs before that. Ours raises a flag and waits for the calls under way
+//! and the work that they queued; a thread that sees the flag sleeps until the process is gone.
 //!
 //! A call pays one load, and two stores to a word that only its thread writes.
 
@@ -100,12 +100,14 @@ impl Drop for ReturnDepth {
     }
 }
 
-/// Adds the exit handler. Call it each time that a runtime has started a device.
+/// Adds the exit handler. Call it each time that a runtime has started a device, always with the
+/// same `has_work`, which says whether the exit should still wait for a device.
 #[cfg(unix)]
-pub(crate) fn guard_exit() {
+pub(crate) fn guard_exit(has_work: fn() -> bool) {
     /// How long the exit waits for calls under way, which may be waiting for a long kernel.
     const LONGEST_WAIT: Duration = Duration::from_secs(2);
     static PROCESS: AtomicU32 = AtomicU32::new(0);
+    static HAS_WORK: std::sync::OnceLock<fn() -> bool> = std::sync::OnceLock::new();
 
     extern "C" fn stop_other_threads() {
         // A forked child has none of the threads.
@@ -125,14 +127,15 @@ pub(crate) fn guard_exit() {
         let started = std::time::Instant::now();
         loop {
             thread::sleep(Duration::from_millis(1));
-            if others.iter().all(|depth| depth.0.load(SeqCst) == 0)
-                || started.elapsed() > LONGEST_WAIT
-            {
+            let is_quiet = others.iter().all(|depth| depth.0.load(SeqCst) == 0)
+                && !HAS_WORK.get().is_some_and(|has_work| has_work());
+            if is_quiet || started.elapsed() > LONGEST_WAIT {
                 return;
             }
         }
     }
 
+    HAS_WORK.get_or_init(|| has_work);
     PROCESS.store(std::process::id(), Relaxed);
     // SAFETY: the handler takes no argument and does not unwind.
     unsafe { libc::atexit(stop_other_threads) };
@@ -140,4 +143,4 @@ pub(crate) fn guard_exit() {
 
 /// Windows stops the other threads before any library's destructors run.
 #[cfg(not(unix))]
-pub(crate) fn guard_exit() {}
+pub(crate) fn guard_exit(_has_work: fn() -> bool) {}

@@ -25,6 +25,11 @@ pub(super) struct Hooks {
     can_split_allocations: bool,
     /// A thread that waits for the device spins, unless it has been asked to sleep.
     spins_while_waiting: bool,
+    /// A thread that waits in the runtime holds the event's or stream's lock, so that another thread
+    /// can neither query the event nor launch on the stream.
+    locks_while_waiting: bool,
+    /// A static destructor unmaps the device's memory, even under a running kernel.
+    frees_memory_at_exit: bool,
 }
 
 /// What a launch's argument is in Rust, which HIP's ABI does not carry.
@@ -55,6 +60,8 @@ impl Hooks {
         breaks_all_captures: true,
         can_split_allocations: true,
         spins_while_waiting: true,
+        locks_while_waiting: true,
+        frees_memory_at_exit: true,
     };
 
     /// What the platforms that are built on `hip-platform` share.
@@ -64,6 +71,8 @@ impl Hooks {
         unwaited_upload_bytes: |_| 1 << 20,
         breaks_all_captures: false,
         spins_while_waiting: false,
+        locks_while_waiting: false,
+        frees_memory_at_exit: false,
         ..Self::AMD
     };
 }
@@ -78,6 +87,8 @@ impl Platform {
                 library_path: || hip_nvidia::library_path().map(Path::to_owned),
                 take_error_detail: hip_nvidia::take_error_detail,
                 unwaited_upload_bytes: |_| 64 << 10,
+                locks_while_waiting: false,
+                frees_memory_at_exit: false,
                 ..Hooks::AMD
             }),
             #[cfg(feature = "host")]
@@ -147,6 +158,16 @@ impl Runtime {
     /// Whether a thread that waits for the device spins, unless it has been asked to sleep.
     pub(crate) fn spins_while_waiting(&self) -> bool {
         self.hooks.spins_while_waiting
+    }
+
+    /// Whether a wait must poll, since one inside the runtime would hold up other threads.
+    pub(crate) fn locks_while_waiting(&self) -> bool {
+        self.hooks.locks_while_waiting
+    }
+
+    /// Whether queued work must end before the runtime's own exit handlers run.
+    pub(crate) fn frees_memory_at_exit(&self) -> bool {
+        self.hooks.frees_memory_at_exit
     }
 
     /// The gate that keeps a device's captures apart from device-wide waits.
