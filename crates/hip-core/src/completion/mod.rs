@@ -8,14 +8,12 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
-use hip_sys::{hipDeviceScheduleBlockingSync, hipDeviceScheduleMask};
 use watcher::{Key, Watch};
 
 use crate::context::HipContext;
 use crate::error::{HipError, Result};
 use crate::event::{EventFlags, HipEvent, Record};
 use crate::memory::{DevicePtr, DeviceRepr, PinnedHostSlice};
-use crate::result;
 use crate::stream::HipStream;
 use crate::sync::{Mutex, Rank};
 
@@ -47,7 +45,8 @@ impl Completion {
     fn of(record: Result<Option<Record>>, context: &Arc<HipContext>, flags: EventFlags) -> Self {
         let pending = |record: Record| {
             let watch = record.marker()?.map(|marker| {
-                let may_spin = !flags.contains(EventFlags::BLOCKING_SYNC) && waits_spin(context);
+                let may_spin =
+                    !flags.contains(EventFlags::BLOCKING_SYNC) && context.device.waits_spin();
                 let state = Mutex::new(Rank::Leaf, watcher::State::default());
                 let watch = Arc::new(Watch { marker: Arc::clone(marker), may_spin, state });
                 let (stream, count) = record.point.key();
@@ -57,13 +56,6 @@ impl Completion {
         };
         Self(record.and_then(|record| record.map(pending).transpose()))
     }
-}
-
-/// Whether a thread that blocks for the device spins.
-fn waits_spin(context: &HipContext) -> bool {
-    let sleeps = |flags| flags & hipDeviceScheduleMask == hipDeviceScheduleBlockingSync;
-    context.runtime().spins_while_waiting()
-        && context.device.with_current(result::device::flags).is_ok_and(|flags| !sleeps(flags))
 }
 
 impl HipEvent {

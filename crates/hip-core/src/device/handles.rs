@@ -9,7 +9,10 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use hip_sys::{hipEvent_t, hipStream_t, hipStreamNonBlocking};
+use hip_sys::{
+    hipDeviceScheduleBlockingSync, hipDeviceScheduleMask, hipEvent_t, hipEventBlockingSync,
+    hipStream_t, hipStreamNonBlocking,
+};
 
 use super::Device;
 use crate::error::Result;
@@ -25,6 +28,8 @@ pub(super) enum Dropped {
 pub(crate) struct RawEvent {
     device: &'static Device,
     handle: Shared<hipEvent_t>,
+    /// Its maker asked that waits for it sleep.
+    is_blocking: bool,
 }
 
 /// A stream. If it is ours, it has no work pending by the time that it is dropped.
@@ -43,7 +48,8 @@ pub(crate) struct Marker {
 impl RawEvent {
     /// `device` must be current.
     pub(crate) fn new(device: &'static Device, flags: u32) -> Result<Self> {
-        Ok(Self { device, handle: Shared(result::event::create(device.runtime, flags)?) })
+        let handle = Shared(result::event::create(device.runtime, flags)?);
+        Ok(Self { device, handle, is_blocking: flags & hipEventBlockingSync != 0 })
     }
 
     pub(crate) fn handle(&self) -> hipEvent_t {
@@ -100,19 +106,32 @@ impl Marker {
     }
 
     fn poll_until_passed(&self) -> Result<()> {
-        /// A wait this long is not made much longer by a nap.
+        /// A wait of this length is not made much longer by a nap.
         const SPIN: Duration = Duration::from_millis(2);
-        const NAP: Duration = Duration::from_micros(20);
+        const SHORT_NAP: Duration = Duration::from_micros(20);
+        const LONG_NAP: Duration = Duration::from_micros(500);
 
+        let may_spin = !self.event.is_blocking && self.device().waits_spin();
         let started = Instant::now();
         while !self.query()? {
-            if started.elapsed() < SPIN { thread::yield_now() } else { thread::sleep(NAP) }
+            match (may_spin, started.elapsed()) {
+                (true, waited) if waited < SPIN => thread::yield_now(),
+                (true, _) => thread::sleep(SHORT_NAP),
+                (false, waited) => thread::sleep((waited / 8).clamp(SHORT_NAP, LONG_NAP)),
+            }
         }
         Ok(())
     }
 }
 
 impl Device {
+    /// Whether a thread that blocks for the device spins.
+    pub(crate) fn waits_spin(&'static self) -> bool {
+        let sleeps = |flags| flags & hipDeviceScheduleMask == hipDeviceScheduleBlockingSync;
+        self.runtime.spins_while_waiting()
+            && self.with_current(result::device::flags).is_ok_and(|flags| !sleeps(flags))
+    }
+
     fn destroy_later(&'static self, handle: Dropped) {
         self.dropped_handles.lock().push(handle);
         // The thread that watches futures can be the last to hold a marker.
