@@ -33,10 +33,10 @@ pub(crate) struct DeviceState {
 static OPEN: Mutex<BTreeMap<(usize, usize), &DeviceState>> =
     Mutex::new(Rank::OpenDevices, BTreeMap::new());
 
-/// Whether a device still runs work on memory that its runtime frees when the process exits.
+/// Whether a device still runs work that its driver's exit handlers would break.
 fn has_work_that_exit_would_break() -> bool {
     let devices: Vec<_> = OPEN.lock().values().map(|state| state.device).collect();
-    let at_risk = devices.into_iter().filter(|device| device.runtime.frees_memory_at_exit());
+    let at_risk = devices.into_iter().filter(|device| device.runtime.exit_breaks_work());
     at_risk.flat_map(Device::timelines).any(|timeline| timeline.driver().is_busy())
 }
 

@@ -28,8 +28,8 @@ pub(super) struct Hooks {
     /// A thread that waits in the runtime holds the event's or stream's lock, so that another thread
     /// can neither query the event nor launch on the stream.
     locks_while_waiting: bool,
-    /// A static destructor unmaps the device's memory, even under a running kernel.
-    frees_memory_at_exit: bool,
+    /// The driver's static destructors free what running work still uses.
+    exit_breaks_work: bool,
 }
 
 /// What a launch's argument is in Rust, which HIP's ABI does not carry.
@@ -61,7 +61,7 @@ impl Hooks {
         can_split_allocations: true,
         spins_while_waiting: true,
         locks_while_waiting: true,
-        frees_memory_at_exit: true,
+        exit_breaks_work: true,
     };
 
     /// What the platforms that are built on `hip-platform` share.
@@ -72,7 +72,7 @@ impl Hooks {
         breaks_all_captures: false,
         spins_while_waiting: false,
         locks_while_waiting: false,
-        frees_memory_at_exit: false,
+        exit_breaks_work: false,
         ..Self::AMD
     };
 }
@@ -88,7 +88,7 @@ impl Platform {
                 take_error_detail: hip_nvidia::take_error_detail,
                 unwaited_upload_bytes: |_| 64 << 10,
                 locks_while_waiting: false,
-                frees_memory_at_exit: false,
+                exit_breaks_work: false,
                 ..Hooks::AMD
             }),
             #[cfg(feature = "host")]
@@ -106,6 +106,7 @@ impl Platform {
                 take_error_detail: hip_vulkan::take_error_detail,
                 // A shader's buffer reaches to the end of its allocation.
                 can_split_allocations: false,
+                exit_breaks_work: true,
                 ..Hooks::SOFTWARE
             }),
             #[cfg(not(all(feature = "nvidia", feature = "host", feature = "vulkan")))]
@@ -166,8 +167,8 @@ impl Runtime {
     }
 
     /// Whether queued work must end before the runtime's own exit handlers run.
-    pub(crate) fn frees_memory_at_exit(&self) -> bool {
-        self.hooks.frees_memory_at_exit
+    pub(crate) fn exit_breaks_work(&self) -> bool {
+        self.hooks.exit_breaks_work
     }
 
     /// The gate that keeps a device's captures apart from device-wide waits.
