@@ -356,7 +356,9 @@ fn main_can_return_while_other_threads_work() -> Outcome {
         unsafe { (host_table().hipSetDevice)(ordinal) }
     }
     if child_input().is_none() {
-        (0..3).for_each(|_| drop(passes(&mut child(test_name!(), ""))));
+        // Vulkan's validation layer makes statics on first use, which are destroyed before any
+        // earlier exit handler can stop the work that uses them.
+        (0..3).for_each(|_| drop(passes(child(test_name!(), "").env_remove("VK_INSTANCE_LAYERS"))));
         return Ok(());
     }
     let ctx = if platform() == Platform::Host {
