@@ -41,6 +41,10 @@ struct Pending {
     _context: Arc<HipContext>,
 }
 
+// A record can hold closures that release a resource. Only its drop runs them.
+impl std::panic::UnwindSafe for Completion {}
+impl std::panic::RefUnwindSafe for Completion {}
+
 impl Completion {
     fn of(record: Result<Option<Record>>, context: &Arc<HipContext>, flags: EventFlags) -> Self {
         let pending = |record: Record| {
