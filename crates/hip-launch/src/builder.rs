@@ -350,20 +350,24 @@ impl<'a> LaunchArgs<'a> {
             params.push(next.cast_mut().cast());
             next = next.wrapping_add(words_in(shape.size));
         }
-        let LaunchConfig { grid_dim, block_dim, shared_mem_bytes } = config;
         let runtime = self.function.context().runtime();
         let handle = self.function.hip_function();
-        self.stream.submit(&self.accesses, |raw| {
-            let call = match kind {
-                LaunchKind::Plain => launch::kernel,
-                LaunchKind::Cooperative => launch::cooperative_kernel,
+        let params = &mut params[..];
+        self.stream.submit(&self.accesses, move |raw| {
+            if kind == LaunchKind::Packed {
                 // SAFETY: passed on to the caller.
-                LaunchKind::Packed => return unsafe { self.launch_packed_on(raw, config) },
-            };
+                return unsafe { self.launch_packed_on(raw, config) };
+            }
+            let LaunchConfig { grid_dim: grid, block_dim: block, shared_mem_bytes: shared } =
+                config;
             // SAFETY: the handles are live and of the current device, `params` points at the arguments,
             // which the runtime only reads, and the caller vouches for the kernel.
             let launch = || unsafe {
-                call(runtime, handle, grid_dim, block_dim, shared_mem_bytes, raw, &mut params)
+                if kind == LaunchKind::Cooperative {
+                    launch::cooperative_kernel(runtime, handle, grid, block, shared, raw, params)
+                } else {
+                    launch::kernel(runtime, handle, grid, block, shared, raw, params)
+                }
             };
             let launched = self.stream.with_argument_types(|| self.argument_types(), launch);
             launched.map_err(|error| error.context(self.function.name()))

@@ -23,6 +23,7 @@
 //! - Nobody waits for a pending mark while holding a stream's turn: see [`submission`].
 //! - A graph's uses are marked once and then stand, so a replay does not pay for each: see [`replay`].
 
+mod marks;
 mod ranges;
 mod replay;
 mod submission;

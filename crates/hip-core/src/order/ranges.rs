@@ -46,18 +46,6 @@ impl Ranges {
         self.0[self.overlapping(range)].iter().map(|span| span.count).max()
     }
 
-    /// [`set`](Self::set), if there is one span and `range` takes it in. It says whether there was.
-    #[inline(always)]
-    pub(super) fn replace_only(&mut self, range: &Range<usize>, count: u64) -> bool {
-        match &mut self.0[..] {
-            [only] if range.start <= only.start && only.end <= range.end => {
-                *only = Span { start: range.start, end: range.end, count };
-                true
-            }
-            _ => false,
-        }
-    }
-
     /// Gives `range` a count that no span exceeds. Spans up to the count `completed` may go.
     pub(super) fn set(&mut self, range: &Range<usize>, count: u64, completed: u64) {
         let new = Span { start: range.start, end: range.end, count };

@@ -123,10 +123,8 @@ impl<D: Driver> Replays<D> {
         place: &mut Place,
     ) -> Result<(), Obstacle<D>> {
         let footprint = Arc::clone(&self.footprints[index]);
-        let mut list = uses.list.lock();
-        footprint
-            .ranges()
-            .try_for_each(|(range, writes)| list.mark(&range, writes, turn, place))?;
+        let mut list = uses.lock();
+        footprint.ranges().try_for_each(|(range, writes)| list.mark(range, writes, turn, place))?;
         // With no bytes there were no marks, and so another graph's write may still stand.
         if footprint.ranges().next().is_some() {
             list.add_standing(Standing { stamp: Arc::clone(&self.stamp), index, footprint });

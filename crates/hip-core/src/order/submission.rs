@@ -95,7 +95,10 @@ impl<D: Driver> Timeline<D> {
         D: 'a,
     {
         let mark = |turn: &mut Turn<'_, D>, place: &mut Place| {
-            uses.clone().try_for_each(|one| one.mark(turn, place))
+            for one in uses.clone() {
+                one.mark(turn, place)?;
+            }
+            Ok(())
         };
         self.submit_marking(mark, record, work)
     }
@@ -108,18 +111,15 @@ impl<D: Driver> Timeline<D> {
         record: bool,
         work: impl FnOnce() -> Result<T, D::Error>,
     ) -> Result<T, D::Error> {
-        let count;
-        let value = {
+        let mut place = Place::default();
+        let (count, value) = loop {
             let mut turn = self.take_turn();
-            let mut place = Place::default();
-            while let Err(obstacle) = mark(&mut turn, &mut place) {
-                drop(turn);
-                obstacle.wait()?;
-                turn = self.take_turn();
-            }
-            drop(place);
-            count = turn.count;
-            work()?
+            let Err(obstacle) = mark(&mut turn, &mut place) else {
+                drop(place);
+                break (turn.count, work()?);
+            };
+            drop(turn);
+            obstacle.wait()?;
         };
         self.record_ahead(count, record);
         Ok(value)

@@ -127,6 +127,11 @@ impl Bench {
         let _ = timeline.submit(uses, record, || timeline.driver().enqueue(touched));
     }
 
+    fn submit_undeclared(&self, stream: usize, touched: &[Touch]) {
+        let timeline = &self.streams[stream];
+        timeline.submit(std::iter::empty(), false, || timeline.driver().enqueue(touched)).unwrap();
+    }
+
     fn clock(&self, stream: usize) -> Clock {
         self.model.lock().unwrap().streams[stream]
     }
@@ -191,6 +196,42 @@ fn random_program_is_sequential(seed: u64, drops_waits: bool) -> bool {
 fn ten_thousand_random_programs_run_as_if_in_sequence() {
     for seed in 0..10_000 {
         assert!(random_program_is_sequential(seed, false), "seed {seed}");
+    }
+}
+
+/// Each stream in turn makes a few of the same uses over and over, as a model's steps do.
+#[test]
+fn programs_that_repeat_their_uses_run_as_if_in_sequence() {
+    const RANGES: [Range<usize>; 3] = [0..8, 0..16, 8..16];
+    for seed in 0..5_000 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let bench = Bench::new(Model::default());
+        let mut touch = || (random.usize(..2), RANGES[random.usize(..3)].clone(), random.bool());
+        let touches: [Touch; 4] = std::array::from_fn(|_| touch());
+        let graph = ModelGraph::new(vec![touch()]);
+        let mut stream = 0;
+        for _ in 0..60 {
+            let touched = random.usize(..touches.len());
+            let buffer = touches[touched].0;
+            let uses = &bench.buffers[buffer];
+            // A use that bypasses the list, which is right only if the list has told the truth.
+            let overwrite = |stream: usize| {
+                bench.submit_undeclared(stream, &[(buffer, 0..16, true)]);
+                bench.streams[stream].now().wait().unwrap();
+            };
+            match random.u8(..30) {
+                0..3 => stream = random.usize(..STREAMS),
+                3..5 => drop(bench.streams[random.usize(..STREAMS)].now().wait()),
+                5 => graph.replay(&bench, stream),
+                6 => {
+                    uses.blockers(true).iter().for_each(|point| point.wait().unwrap());
+                    overwrite(random.usize(..STREAMS));
+                }
+                7 if uses.are_done_or_on(Some(&bench.streams[stream])) => overwrite(stream),
+                _ => bench.submit(stream, &touches[touched..=touched], random.u8(..4) == 0),
+            }
+        }
+        assert!(bench.model.lock().unwrap().is_sequential(), "seed {seed}");
     }
 }
 
@@ -314,6 +355,7 @@ fn work_that_panics_is_still_tracked() {
 #[allow(dead_code, clippy::duplicate_mod)]
 #[path = "."]
 mod interleaved {
+    mod marks;
     mod ranges;
     mod replay;
     mod submission;
@@ -404,6 +446,13 @@ mod interleaved {
             bench.submit(2, &[(0, 0..8, false)], || ());
         };
         check(|_| (), [one, other], |_| ());
+    }
+
+    #[test]
+    fn a_repeat_is_seen_by_work_that_races_it() {
+        let step = |bench: &Bench| bench.submit(0, &[(0, 0..8, true), (1, 0..8, false)], || ());
+        let other = |bench: &Bench| bench.submit(1, &[(1, 0..8, true), (0, 0..8, false)], || ());
+        check(step, [step, other], |_| ());
     }
 
     #[test]

@@ -1,14 +1,18 @@
 //! Who used which bytes of one resource.
+//!
+//! Most uses are the same as the last: one stream, the same bytes. A list keeps such a use apart, as a
+//! [`Repeat`], so that making it again is one comparison and one store. Whatever else looks at the
+//! marks first ends the repeats, which brings the marks up to date.
 
-use std::ops::Range;
+use std::ops::{DerefMut, Range};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use smallvec::SmallVec;
 
 use super::Driver;
+use super::marks::{Marks, Streams};
 use super::primitives::{AtomicBool, SpinMutex};
-use super::ranges::Ranges;
 use super::replay::Standing;
 use super::submission::{Obstacle, Place, Ticket};
 use super::timeline::{Point, Timeline, Turn};
@@ -18,10 +22,12 @@ use crate::sync::Rank;
 pub(crate) const EVERYTHING: Range<usize> = 0..usize::MAX;
 
 /// The unfinished uses of one resource.
+// In this order, and with the list's own below, a repeat touches only the first bytes.
+#[repr(C)]
 pub(crate) struct Uses<D: Driver> {
-    pub(super) list: SpinMutex<UseList<D>>,
     /// Submissions pass over a dormant list without locking it.
     is_dormant: AtomicBool,
+    list: SpinMutex<UseList<D>>,
 }
 
 /// A submission's use of some bytes.
@@ -31,7 +37,10 @@ pub(crate) struct Use<'a, D: Driver> {
     pub(crate) writes: bool,
 }
 
+#[repr(C)]
 pub(super) struct UseList<D: Driver> {
+    repeated_write: Option<Repeat>,
+    repeated_read: Option<Repeat>,
     writers: Streams<D>,
     readers: Streams<D>,
     /// The graph that writes some of the bytes at each replay. Every other use ends that standing.
@@ -41,13 +50,14 @@ pub(super) struct UseList<D: Driver> {
     reservations: Vec<Reservation>,
 }
 
-/// Each stream's marks of one kind, sorted by the timeline's id.
-struct Streams<D: Driver>(SmallVec<[Marks<D>; 1]>);
-
-struct Marks<D: Driver> {
-    /// The timeline, and a count that none of the ranges exceeds.
-    latest: Point<D>,
-    ranges: Ranges,
+/// The latest read or write, for as long as the same use would conflict with nothing in the list.
+/// Its first making has an ordinary mark.
+struct Repeat {
+    /// The timeline's id.
+    timeline: u64,
+    range: Range<usize>,
+    /// The count at which it was last made again, which its mark lacks. It is 0 until then.
+    count: u64,
 }
 
 /// Bytes that a waiting submission is next in line for.
@@ -60,6 +70,8 @@ struct Reservation {
 impl<D: Driver> Uses<D> {
     pub(crate) fn new() -> Self {
         let list = UseList {
+            repeated_write: None,
+            repeated_read: None,
             writers: Streams(SmallVec::new()),
             readers: Streams(SmallVec::new()),
             standing_writer: None,
@@ -79,19 +91,26 @@ impl<D: Driver> Uses<D> {
         self.is_dormant.load(Relaxed)
     }
 
+    /// Locks the list, with its marks up to date.
+    pub(super) fn lock(&self) -> impl DerefMut<Target = UseList<D>> {
+        let mut list = self.list.lock();
+        list.end_repeats();
+        list
+    }
+
     /// Starts tracking. All that `timelines` have submitted so far counts as reading every byte.
     pub(crate) fn wake(&self, timelines: impl FnOnce() -> Vec<Arc<Timeline<D>>>) {
         self.is_dormant.store(false, Relaxed);
         for timeline in timelines() {
             // A submission that saw the list dormant holds the turn until it is counted.
             timeline.await_turn();
-            self.list.lock().add_earlier(&EVERYTHING, false, &timeline.now());
+            self.lock().add_earlier(&EVERYTHING, false, &timeline.now());
         }
     }
 
     /// The unfinished uses that a read, or a write, of everything must come after.
     pub(crate) fn blockers(&self, writes: bool) -> Vec<Point<D>> {
-        let list = self.list.lock();
+        let list = self.lock();
         let (readers, standing_readers): (&[_], &[_]) =
             if writes { (&list.readers.0, &list.standing_readers) } else { (&[], &[]) };
         let marks = list.writers.0.iter().chain(readers).map(|marks| marks.latest.clone());
@@ -116,7 +135,7 @@ impl<D: Driver> Uses<D> {
     /// Empties the list of memory that has no owner left. `keep` gets, for each stream's unfinished
     /// reads and for its writes, the latest of them and a range that takes them all in.
     pub(crate) fn take_unfinished(&self, mut keep: impl FnMut(Range<usize>, Point<D>)) {
-        let list = &mut *self.list.lock();
+        let list = &mut *self.lock();
         list.end_standing_uses(true);
         for Marks { latest, ranges } in list.writers.0.drain(..).chain(list.readers.0.drain(..)) {
             let all = ranges.iter().map(|(range, _)| range).reduce(|all, next| all.start..next.end);
@@ -128,7 +147,7 @@ impl<D: Driver> Uses<D> {
 
     /// Marks an earlier owner's use of the bytes. It counts as a write, so every new use follows it.
     pub(crate) fn inherit(&self, range: &Range<usize>, point: &Point<D>) {
-        self.list.lock().add_earlier(range, true, point);
+        self.lock().add_earlier(range, true, point);
     }
 
     /// Whether a graph that writes the resource has been replayed, if nothing else ever uses it.
@@ -138,7 +157,7 @@ impl<D: Driver> Uses<D> {
 
     #[cfg(test)]
     pub(super) fn range_count(&self) -> usize {
-        let list = self.list.lock();
+        let list = self.lock();
         list.writers.0.iter().chain(&list.readers.0).map(|marks| marks.ranges.iter().count()).sum()
     }
 
@@ -161,16 +180,28 @@ impl<D: Driver> Use<'_, D> {
             return Ok(());
         }
         let mut list = self.uses.list.lock();
-        if list.renew(&self.range, self.writes, turn) {
+        if let Some(repeat) = list.repeat(self.writes)
+            && repeat.timeline == turn.timeline.id()
+            && repeat.range == self.range
+        {
+            repeat.count = turn.count;
             return Ok(());
         }
-        list.mark(&self.range, self.writes, turn, place)
+        list.mark(self.range.clone(), self.writes, turn, place)
     }
 }
 
 impl<D: Driver> UseList<D> {
     #[inline]
-    fn are_done_or_on(&self, timeline: Option<&Arc<Timeline<D>>>) -> bool {
+    fn are_done_or_on(&mut self, timeline: Option<&Arc<Timeline<D>>>) -> bool {
+        // A stream that can repeat a write is alone with the resource.
+        let repeater = self.repeated_write.as_ref().map(|repeat| repeat.timeline);
+        timeline.is_some_and(|timeline| repeater == Some(timeline.id()))
+            || self.are_all_done_or_on(timeline)
+    }
+
+    fn are_all_done_or_on(&mut self, timeline: Option<&Arc<Timeline<D>>>) -> bool {
+        self.end_repeats();
         let needs_no_wait = |point: &Point<D>| {
             timeline.is_some_and(|timeline| point.is_on(timeline)) || point.is_known_complete()
         };
@@ -188,35 +219,51 @@ impl<D: Driver> UseList<D> {
         no_other_writer && (!writes || no_other_reader()) && self.reservations.is_empty()
     }
 
-    /// Marks the usual use, in which a stream is alone with a buffer and uses the same bytes as
-    /// before. It says whether this was one.
     #[inline(always)]
-    fn renew(&mut self, range: &Range<usize>, writes: bool, turn: &Turn<'_, D>) -> bool {
-        if self.is_alone(turn.timeline, writes)
-            && let [own] = &mut if writes { &mut self.writers } else { &mut self.readers }.0[..]
-            && own.latest.is_on(turn.timeline)
-            && own.ranges.replace_only(range, turn.count)
-        {
-            own.latest.count = turn.count;
-            return true;
+    fn repeat(&mut self, writes: bool) -> &mut Option<Repeat> {
+        if writes { &mut self.repeated_write } else { &mut self.repeated_read }
+    }
+
+    #[inline]
+    fn streams(&mut self, writes: bool) -> &mut Streams<D> {
+        if writes { &mut self.writers } else { &mut self.readers }
+    }
+
+    /// Moves the mark of the repeated read, or write, to when it was last made.
+    #[inline]
+    fn end_repeat(&mut self, writes: bool) {
+        if let Some(repeat) = self.repeat(writes).take().filter(|repeat| repeat.count > 0) {
+            self.streams(writes).catch_up(repeat.timeline, repeat.range, repeat.count);
         }
-        false
+    }
+
+    #[inline]
+    fn end_repeats(&mut self) {
+        self.end_repeat(true);
+        self.end_repeat(false);
     }
 
     #[inline(never)]
     pub(super) fn mark(
         &mut self,
-        range: &Range<usize>,
+        range: Range<usize>,
         writes: bool,
         turn: &mut Turn<'_, D>,
         place: &mut Place,
     ) -> Result<(), Obstacle<D>> {
-        if !self.is_alone(turn.timeline, writes) {
-            self.wait_for_conflicts(range, writes, turn, place)?;
+        // The repeat of the other kind can stay if this use is alone, since it is then this stream's.
+        self.end_repeat(writes);
+        let is_alone = self.is_alone(turn.timeline, writes);
+        if !is_alone {
+            self.end_repeat(!writes);
+            self.wait_for_conflicts(&range, writes, turn, place)?;
         }
-        let own = if writes { &mut self.writers } else { &mut self.readers }.of(turn.timeline);
+        let own = self.streams(writes).of(turn.timeline);
         own.latest.count = turn.count;
-        own.ranges.set(range, turn.count, turn.timeline.completed());
+        own.ranges.set(&range, turn.count, turn.timeline.completed());
+        if is_alone {
+            *self.repeat(writes) = Some(Repeat { timeline: turn.timeline.id(), range, count: 0 });
+        }
         Ok(())
     }
 
@@ -274,6 +321,7 @@ impl<D: Driver> UseList<D> {
 
     /// Lets a graph's use stand, once a replay has marked it.
     pub(super) fn add_standing(&mut self, standing: Standing<D>) {
+        self.end_repeats();
         if standing.writes() {
             debug_assert!(self.standing_writer.is_none() && self.standing_readers.is_empty());
             self.standing_writer = Some(standing);
@@ -293,83 +341,11 @@ impl<D: Driver> UseList<D> {
 
     /// Marks a use that was ordered when it was submitted, and may be older than other marks.
     pub(super) fn add_earlier(&mut self, range: &Range<usize>, writes: bool, point: &Point<D>) {
+        debug_assert!(self.repeated_write.is_none() && self.repeated_read.is_none());
         if !point.is_known_complete() {
-            let marks =
-                if writes { &mut self.writers } else { &mut self.readers }.of(&point.timeline);
+            let marks = self.streams(writes).of(&point.timeline);
             marks.latest.count = marks.latest.count.max(point.count);
             marks.ranges.raise(range, point.count, point.timeline.completed());
         }
-    }
-}
-
-impl<D: Driver> Streams<D> {
-    /// Whether no other stream than `timeline` is here.
-    #[inline]
-    fn are_at_most(&self, timeline: &Arc<Timeline<D>>) -> bool {
-        match &self.0[..] {
-            [] => true,
-            [only] => only.latest.is_on(timeline),
-            _ => false,
-        }
-    }
-
-    /// The marks of `timeline`, which may be new.
-    #[inline]
-    fn of(&mut self, timeline: &Arc<Timeline<D>>) -> &mut Marks<D> {
-        let is_first = self.0.first().is_some_and(|first| first.latest.is_on(timeline));
-        let index = if is_first { 0 } else { self.find_or_add(timeline) };
-        &mut self.0[index]
-    }
-
-    #[inline(never)]
-    fn find_or_add(&mut self, timeline: &Arc<Timeline<D>>) -> usize {
-        let find = |all: &[Marks<D>]| {
-            all.binary_search_by_key(&timeline.id(), |marks| marks.latest.timeline.id())
-        };
-        if let Ok(index) = find(&self.0) {
-            return index;
-        }
-        // Finished streams leave when the list is full, which costs a constant for each.
-        if self.0.len() == self.0.capacity() {
-            self.0.retain(|marks| !marks.latest.is_known_complete());
-            self.0.reserve(self.0.len());
-        }
-        let (Ok(index) | Err(index)) = find(&self.0);
-        let latest = Point { timeline: Arc::clone(timeline), count: 0 };
-        self.0.insert(index, Marks { latest, ranges: Ranges::default() });
-        index
-    }
-
-    /// Makes the turn's stream wait for the other streams' marks within `range`.
-    fn wait_for(
-        &mut self,
-        range: &Range<usize>,
-        turn: &mut Turn<'_, D>,
-    ) -> Result<(), Obstacle<D>> {
-        self.0.retain(|marks| !marks.latest.is_known_complete());
-        for Marks { latest, ranges } in &self.0 {
-            if latest.is_on(turn.timeline) || turn.is_past(&latest.timeline, latest.count) {
-                continue;
-            }
-            let count =
-                if ranges.lie_within(range) { Some(latest.count) } else { ranges.latest_in(range) };
-            let Some(count) = count else { continue };
-            let point = Point { timeline: Arc::clone(&latest.timeline), count };
-            if !point.is_enqueued() {
-                return Err(Obstacle::Pending(point));
-            }
-            turn.wait_past(&point).map_err(Obstacle::Failure)?;
-        }
-        Ok(())
-    }
-
-    /// Drops the marks within `range` of all streams but `kept`.
-    fn forget(&mut self, range: &Range<usize>, kept: &Arc<Timeline<D>>) {
-        self.0.retain(|marks| {
-            if !marks.latest.is_on(kept) {
-                marks.ranges.remove(range);
-            }
-            !marks.ranges.is_empty()
-        });
     }
 }

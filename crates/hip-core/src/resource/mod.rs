@@ -26,6 +26,8 @@ use crate::device::{Device, Uses};
 use crate::error::{HipError, Result};
 use crate::sync::{Shared, primitives};
 
+// The fields that every launch reads come first, and so share cache lines.
+#[repr(C)]
 pub(crate) struct Resource {
     pub(crate) device: &'static Device,
     /// Where kernels find the first byte. It is 0 for an object.

@@ -49,11 +49,13 @@ impl<'a> Access<'a> {
     }
 
     /// The number of bytes.
+    #[inline]
     pub fn num_bytes(&self) -> usize {
         self.size
     }
 
     /// Whether the work may write the bytes.
+    #[inline]
     pub fn is_write(&self) -> bool {
         self.writes
     }

@@ -57,6 +57,8 @@ pub struct HipStream {
     /// The stream that this handle was made for. Work goes to [`target`](Self::target).
     pub(crate) state: Arc<StreamState>,
     context: Arc<HipContext>,
+    /// That of the context, which each submission would otherwise look up.
+    device: &'static Device,
     /// How many of this handle's holders are buffers.
     pub(crate) buffer_count: AtomicUsize,
 }
@@ -80,7 +82,7 @@ impl HipStream {
 
     #[inline]
     pub(crate) fn device(&self) -> &'static Device {
-        self.context.device
+        self.device
     }
 
     /// The stream that the calling thread's work on this handle goes to.

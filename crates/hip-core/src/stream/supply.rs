@@ -85,7 +85,12 @@ impl StreamSupply {
 
 impl HipContext {
     pub(crate) fn handle_of(self: &Arc<Self>, state: Arc<StreamState>) -> Arc<HipStream> {
-        Arc::new(HipStream { state, context: Arc::clone(self), buffer_count: 0.into() })
+        Arc::new(HipStream {
+            state,
+            context: Arc::clone(self),
+            device: self.device,
+            buffer_count: 0.into(),
+        })
     }
 
     /// The device's main stream. It is a stream like any other, not HIP's null stream.
