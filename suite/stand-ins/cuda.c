@@ -86,7 +86,8 @@ int cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* is_active) {
 }
 int cuCtxSetCurrent(Context* context) { NEEDS_DEVICE(0); current = context; return 0; }
 int cuCtxGetCurrent(Context** out) { *out = current; return is_initialised ? 0 : NOT_INITIALIZED; }
-int cuCtxGetDevice(int* out) { return current ? (*out = current->ordinal, 0) : INVALID_CONTEXT; }
+// Asking with no context is harmless, but compute-sanitizer counts it as one of the program's errors.
+int cuCtxGetDevice(int* out) { REQUIRE(current, INVALID_CONTEXT); *out = current->ordinal; return 0; }
 int cuCtxSynchronize(void) { NEEDS_CONTEXT; return 0; }
 int cuCtxGetStreamPriorityRange(int* least, int* greatest) { NEEDS_CONTEXT; *least = *greatest = 0; return 0; }
 int cuCtxEnablePeerAccess(Context* peer, unsigned flags) {

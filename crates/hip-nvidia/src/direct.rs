@@ -14,6 +14,7 @@ use crate::properties::SHARED_MEMORY_OPT_IN;
 /// # Safety
 ///
 /// `extra` must be readable as far as its keys say.
+#[cold]
 unsafe fn packed_arguments(extra: *const Ptr) -> Outcome<[Ptr; 5]> {
     const BUFFER_POINTER: usize = 1;
     const BUFFER_SIZE: usize = 2;
@@ -130,8 +131,13 @@ forward! {
         function: hipFunction_t, gx: c_uint, gy: c_uint, gz: c_uint, bx: c_uint, by: c_uint, bz: c_uint, shared: c_uint,
         stream: hipStream_t, params: *mut Ptr, extra: *mut Ptr
     ) {
-        let mut packed = if extra.is_null() { None } else { Some(packed_arguments(extra)?) };
-        let extra = packed.as_mut().map_or(extra, |list| list.as_mut_ptr());
+        let mut packed;
+        let extra = if extra.is_null() {
+            extra
+        } else {
+            packed = packed_arguments(extra)?;
+            packed.as_mut_ptr()
+        };
         cuda.check((cuda.cuLaunchKernel)(function, gx, gy, gz, bx, by, bz, shared, stream, params, extra))
     }
 }

@@ -140,16 +140,18 @@ impl Driver {
         Ok(context)
     }
 
+    /// The thread's context, which other CUDA code may have chosen. It is null if there is none.
     #[inline]
+    fn current_context(&self) -> Context {
+        let mut context = std::ptr::null_mut();
+        // SAFETY: `context` is writable. The call fails only before the driver has started.
+        unsafe { (self.cuCtxGetCurrent)(&mut context) };
+        context
+    }
+
     pub(crate) fn select(&self, ordinal: c_int) -> Outcome {
-        let (wanted, mut current) = (self.context(ordinal)?, std::ptr::null_mut());
-        // SAFETY: `current` is writable, and the context is retained.
-        unsafe {
-            // Asking is much quicker than setting, and this runs before every launch.
-            if (self.cuCtxGetCurrent)(&mut current) != 0 || current != wanted {
-                self.check((self.cuCtxSetCurrent)(wanted))?;
-            }
-        }
+        // SAFETY: the context is retained.
+        self.check(unsafe { (self.cuCtxSetCurrent)(self.context(ordinal)?) })?;
         HAS_DEVICE.set(true);
         Ok(())
     }
@@ -158,6 +160,18 @@ impl Driver {
     /// thread as it started, with no context.
     #[inline]
     pub(crate) fn set_device(&self, ordinal: c_int) -> Outcome {
+        // Asking is much quicker than setting, and this runs before every launch.
+        let slot = self.contexts.get().and_then(|slots| slots.get(ordinal as usize));
+        let wanted = slot.map(|slot| slot.load(Acquire)).filter(|context| !context.is_null());
+        if wanted.is_some_and(|wanted| wanted == self.current_context()) {
+            HAS_DEVICE.set(true);
+            return Ok(());
+        }
+        self.change_device(ordinal)
+    }
+
+    #[cold]
+    fn change_device(&self, ordinal: c_int) -> Outcome {
         if ordinal == 0 && !self.is_first_device_open()? && self.current().is_some_and(|it| it != 0)
         {
             return self.leave_context();
@@ -172,7 +186,6 @@ impl Driver {
     }
 
     /// Whether this library, or other CUDA code in the process, has opened device 0.
-    #[inline]
     fn is_first_device_open(&self) -> Outcome<bool> {
         if self.devices()?.first().is_some_and(|slot| !slot.load(Acquire).is_null()) {
             return Ok(true);
@@ -215,11 +228,20 @@ impl Driver {
     /// Opens device 0 if the thread has no context.
     #[inline]
     fn need_context(&self) -> Outcome {
-        if HAS_DEVICE.get() || self.current().is_some() { Ok(()) } else { self.select(0) }
+        if HAS_DEVICE.get() { Ok(()) } else { self.select_first_if_none() }
+    }
+
+    #[cold]
+    fn select_first_if_none(&self) -> Outcome {
+        if self.current().is_some() { Ok(()) } else { self.select(0) }
     }
 
     /// The device of the thread's context, which other CUDA code may have chosen.
     pub(crate) fn current(&self) -> Option<c_int> {
+        // With no context the next call would fail, which compute-sanitizer reports as an error.
+        if self.current_context().is_null() {
+            return None;
+        }
         let mut ordinal = 0;
         // SAFETY: `ordinal` is writable.
         (unsafe { (self.cuCtxGetDevice)(&mut ordinal) } == 0).then_some(ordinal)

@@ -58,13 +58,11 @@ pub fn take_error_detail() -> Option<String> {
 /// Runs an entry's body, so that no panic leaves it, and notes its failure for the thread.
 #[inline]
 pub fn guard(body: impl FnOnce() -> Outcome) -> hipError_t {
-    match panic::catch_unwind(AssertUnwindSafe(body)) {
-        Ok(Ok(())) => hipError_t::hipSuccess,
-        Ok(Err(failure)) => note(failure),
-        Err(_) => {
-            note(Failure::new(hipError_t::hipErrorUnknown, "the platform panicked, which is a bug"))
-        }
-    }
+    // Only the code leaves the closure, so a call that succeeds moves no `Failure` about.
+    let noted = || body().map_or_else(note, |()| hipError_t::hipSuccess);
+    panic::catch_unwind(AssertUnwindSafe(noted)).unwrap_or_else(|_| {
+        note(Failure::new(hipError_t::hipErrorUnknown, "the platform panicked, which is a bug"))
+    })
 }
 
 #[cold]
