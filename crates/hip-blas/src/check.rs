@@ -11,24 +11,28 @@ use hip_core::{Access, DevicePtr, DevicePtrMut, ErrorKind, HipError, HipStream, 
 
 use crate::element::{Element, Kind};
 
+/// Make `message` a `move` closure. A call that passes its checks then keeps their values in
+/// registers, where a `format!` in its body would have it store them all.
 #[cold]
-pub(crate) fn invalid(message: String) -> HipError {
-    HipError::new(ErrorKind::InvalidInput, message)
+#[inline(never)]
+pub(crate) fn invalid(message: impl FnOnce() -> String) -> HipError {
+    HipError::new(ErrorKind::InvalidInput, message())
 }
 
 /// A size or a stride that was given as a signed number.
-#[inline]
+#[inline(always)]
 pub(crate) fn non_negative(name: &str, value: impl Into<i64>) -> Result<usize> {
     let value = value.into();
     usize::try_from(value)
-        .map_err(|_| invalid(format!("`{name}` is {value}, but must be 0 or more")))
+        .map_err(|_| invalid(move || format!("`{name}` is {value}, but must be 0 or more")))
 }
 
 /// A size as the libraries take it.
-#[inline]
-pub(crate) fn fits_int(what: impl Display, value: usize) -> Result<i32> {
-    i32::try_from(value)
-        .map_err(|_| invalid(format!("{what} is {value}, but BLAS takes at most {}", i32::MAX)))
+#[inline(always)]
+pub(crate) fn fits_int(what: &str, value: usize) -> Result<i32> {
+    i32::try_from(value).map_err(|_| {
+        invalid(move || format!("{what} is {value}, but BLAS takes at most {}", i32::MAX))
+    })
 }
 
 /// An argument's memory, with the name that errors call it by.
@@ -70,48 +74,52 @@ impl<'a> Buffer<'a> {
     }
 
     /// Checks that work on `stream` can use the first `needed` elements, which `what` describes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(
-        &self,
+        self,
         stream: &HipStream,
         needed: u128,
         what: impl FnOnce() -> String,
     ) -> Result<()> {
         let (name, size) = (self.name, self.kind.size());
-        if needed * size as u128 > self.access.num_bytes() as u128 {
-            let len = self.access.num_bytes() / size;
-            return Err(invalid(format!(
-                "`{name}` has {len} elements, but {} needs {needed}",
-                what()
-            )));
+        let len = self.access.num_bytes() >> size.trailing_zeros();
+        if needed > len as u128 {
+            return Err(invalid(move || {
+                format!("`{name}` has {len} elements, but {} needs {needed}", what())
+            }));
         }
         // Rust aligns a complex number as one of its parts, and the libraries as the whole.
         if self.ptr().addr() & (size - 1) != 0 {
-            return Err(invalid(format!("`{name}` must start at a multiple of {size} bytes")));
+            return Err(invalid(move || {
+                format!("`{name}` must start at a multiple of {size} bytes")
+            }));
         }
         if !stream.can_reach(&self.access) {
-            return Err(invalid(format!(
-                "`{name}` is on another device than {stream:?}; copy it over, or enable peer access"
-            )));
+            return Err(invalid(move || {
+                format!(
+                    "`{name}` is on another device than {stream:?}; copy it over, or enable peer access"
+                )
+            }));
         }
         Ok(())
     }
 
     /// Checks a batch of matrices, whose sizes must be known to fit an `i32`.
-    #[inline]
-    pub(crate) fn check_matrix(&self, stream: &HipStream, layout: &Layout) -> Result<()> {
-        self.check(stream, layout.extent(), || layout.to_string())
+    #[inline(always)]
+    pub(crate) fn check_matrix(self, stream: &HipStream, layout: Layout) -> Result<()> {
+        self.check(stream, layout.extent(), move || layout.to_string())
     }
 
     /// Checks `n` elements that lie `increment` apart. A negative one walks them backwards.
-    #[inline]
-    pub(crate) fn check_vector(&self, stream: &HipStream, n: usize, increment: i32) -> Result<()> {
+    #[inline(always)]
+    pub(crate) fn check_vector(self, stream: &HipStream, n: usize, increment: i32) -> Result<()> {
+        let name = self.name;
         if increment == 0 {
-            return Err(invalid(format!("`inc{}` is 0; use 1 for adjacent elements", self.name)));
+            return Err(invalid(move || format!("`inc{name}` is 0; use 1 for adjacent elements")));
         }
         let last =
             n.checked_sub(1).map(|steps| steps as u128 * u128::from(increment.unsigned_abs()));
-        let what = || format!("a vector of {n} with an increment of {increment}");
+        let what = move || format!("a vector of {n} with an increment of {increment}");
         self.check(stream, last.map_or(0, |last| last + 1), what)
     }
 }
@@ -154,10 +162,12 @@ impl Layout {
     /// a dimension of one element is never used, so it can be anything.
     #[inline]
     pub(crate) fn leading_dimension(&self) -> Option<i32> {
-        let has_adjacent_rows = self.rows <= 1 || self.row_stride == 1;
-        let ld = if self.cols <= 1 { self.rows } else { self.col_stride };
-        let is_usable = self.is_empty() || has_adjacent_rows && ld >= self.rows;
-        i32::try_from(ld.max(self.rows).max(1)).ok().filter(|_| is_usable)
+        if self.is_empty() {
+            return i32::try_from(self.rows.max(1)).ok();
+        }
+        let has_adjacent_rows = self.row_stride == 1 || self.rows == 1;
+        let ld = if self.cols == 1 { self.rows } else { self.col_stride };
+        if has_adjacent_rows && ld >= self.rows { i32::try_from(ld).ok() } else { None }
     }
 
     /// The first matrix of the batch that shares an element with matrix 0. Only the distance between
@@ -167,7 +177,7 @@ impl Layout {
     /// attention's heads do, so it is not enough to compare the stride with a matrix's extent.
     #[inline]
     pub(crate) fn first_overlap(&self, ld: usize) -> Option<usize> {
-        if self.is_empty() {
+        if self.batch <= 1 || self.is_empty() {
             return None;
         }
         let extent = (self.cols - 1) * ld + self.rows;

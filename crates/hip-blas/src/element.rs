@@ -161,7 +161,7 @@ macro_rules! elements {
 
 elements! {
     f16: F16, f16::to_f64;
-    bf16: Bf16, bf16::to_f64;
+    bf16: Bf16, |x: bf16| f64::from(x.to_f32());
     f32: F32, f64::from;
     f64: F64, f64::from;
     Complex32: C32, |z: Complex32| Complex64::new(z.re.into(), z.im.into());

@@ -20,7 +20,7 @@ use hipblaslt_sys::{
 
 use crate::backend::{Lt, call};
 use crate::element::Kind;
-use crate::handle::HipBlas;
+use crate::handle::{HipBlas, OWN_ACCESSES};
 use crate::problem::{Activation, Epilogue, Operand, Operation, Product, Spread};
 
 /// A program whose shapes never repeat would otherwise keep a plan for each.
@@ -313,15 +313,18 @@ impl HipBlas {
         let [scale_a, scale_b] = epilogue.scales;
         let addresses = [scale_a, scale_b, epilogue.bias].map(|it| it.map(|it| it.buffer.ptr()));
         let accesses = operands.into_iter().chain(vectors()).map(|buffer| buffer.access);
-        self.with_session(accesses, |session, stream| {
-            let Some(plans) = &mut session.plans else { return Ok(false) };
-            let mut buffers = operands.into_iter().chain(vectors());
-            if !buffers.all(|buffer| buffer.ptr().addr().is_multiple_of(plans.lt.alignment)) {
-                return Ok(false);
-            }
-            // SAFETY: all the buffers are declared, and the shape was just made from them.
-            unsafe { plans.run(shape, product, &addresses, &self.workspace(), stream) }
-        })
+        self.with_session::<{ OWN_ACCESSES + 3 + ADDRESSES.len() }, _>(
+            accesses,
+            |session, stream| {
+                let Some(plans) = &mut session.plans else { return Ok(false) };
+                let mut buffers = operands.into_iter().chain(vectors());
+                if !buffers.all(|buffer| buffer.ptr().addr().is_multiple_of(plans.lt.alignment)) {
+                    return Ok(false);
+                }
+                // SAFETY: all the buffers are declared, and the shape was just made from them.
+                unsafe { plans.run(shape, product, &addresses, &self.workspace(), stream) }
+            },
+        )
     }
 
     /// Whether this is a kind of product that both vendors' libraries mean the same by.

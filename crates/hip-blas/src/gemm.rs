@@ -1,14 +1,12 @@
 //! BLAS's product of matrices, alone or in a batch.
 
-use hip_core::{DevicePtr, DevicePtrMut, ErrorKind, HipStream, Result};
+use hip_core::{DevicePtr, DevicePtrMut, HipStream, Result};
 use num_complex::Complex64;
-use rocblas_sys::rocblas_gemm_algo;
 
-use crate::backend::call;
 use crate::check::{Buffer, Layout, invalid, non_negative};
-use crate::element::{Element, GemmInput, Kind};
+use crate::element::{Element, GemmInput};
 use crate::handle::HipBlas;
-use crate::problem::{Epilogue, HostScalar, Operand, Operation, Product};
+use crate::problem::{Operand, Operation, Product};
 
 /// The arguments of [`HipBlas::gemm`]. `T` is the output's type.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,22 +59,25 @@ pub(crate) struct ColumnMajor<'a> {
 
 impl<'a> ColumnMajor<'a> {
     /// Checks `batch` matrices that have this size once the operation is applied.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(
         self,
         stream: &HipStream,
         [rows, cols, batch]: [usize; 3],
     ) -> Result<Operand<'a>> {
         let Self { buffer, operation, ld, stride } = self;
+        let name = buffer.name;
         let (rows, cols) = if operation == Operation::N { (rows, cols) } else { (cols, rows) };
         let Some(col_stride) = usize::try_from(ld).ok().filter(|&ld| ld >= rows) else {
-            return Err(invalid(format!(
-                "`ld{0}` is {ld}, but a column of `{0}` has {rows} elements; matrices are column-major",
-                buffer.name
-            )));
+            return Err(invalid(move || {
+                format!(
+                    "`ld{name}` is {ld}, but a column of `{name}` has {rows} elements; matrices are \
+                 column-major"
+                )
+            }));
         };
         let layout = Layout { rows, cols, batch, row_stride: 1, col_stride, batch_stride: stride };
-        buffer.check_matrix(stream, &layout)?;
+        buffer.check_matrix(stream, layout)?;
         // The libraries refuse an `ld` of 0 even for a matrix with no rows.
         Ok(Operand::new(buffer, operation, ld.max(1), &layout))
     }
@@ -105,7 +106,7 @@ impl HipBlas {
     ///
     /// # Errors
     ///
-    /// [`InvalidInput`](ErrorKind::InvalidInput), naming the argument, for a negative size, a leading
+    /// [`InvalidInput`](hip_core::ErrorKind::InvalidInput), naming the argument, for a negative size, a leading
     /// dimension that is less than a column, or a buffer that is too short or out of the device's reach.
     #[doc(alias = "sgemm", alias = "gemm_ex")]
     #[inline]
@@ -124,7 +125,7 @@ impl HipBlas {
             stride_c: 0,
         };
         let buffers = [Buffer::read("a", a), Buffer::read("b", b), Buffer::written("c", c)];
-        self.check_and_multiply(&config.widened(), buffers).map_err(|error| error.context("gemm"))
+        self.check_and_multiply(config, buffers).map_err(|error| error.context("gemm"))
     }
 
     /// [`gemm`](Self::gemm) for each of a batch of matrices that lie at equal distances.
@@ -141,121 +142,44 @@ impl HipBlas {
         c: &mut impl DevicePtrMut<Out>,
     ) -> Result<()> {
         let buffers = [Buffer::read("a", a), Buffer::read("b", b), Buffer::written("c", c)];
-        let outcome = self.check_and_multiply(&config.widened(), buffers);
+        let outcome = self.check_and_multiply(config, buffers);
         outcome.map_err(|error| error.context("gemm_strided_batched"))
     }
 
-    fn check_and_multiply(
+    /// The library's own code evicts ours from the processor's caches between two calls, so a small
+    /// product pays for each instruction here. Inlined, all that depends on the types is constant.
+    #[inline(always)]
+    fn check_and_multiply<Out: Element>(
         &self,
-        config: &StridedBatchedConfig<Complex64>,
+        config: StridedBatchedConfig<Out>,
         [a, b, c]: [Buffer<'_>; 3],
     ) -> Result<()> {
-        let GemmConfig { transa, transb, alpha, beta, lda, ldb, ldc, .. } = config.gemm;
-        let m = non_negative("m", config.gemm.m)?;
-        let n = non_negative("n", config.gemm.n)?;
-        let k = non_negative("k", config.gemm.k)?;
-        let batch = non_negative("batch_size", config.batch_size)?;
-        let check = |buffer, operation, ld, stride, size| {
-            ColumnMajor { buffer, operation, ld, stride }.check(&self.stream, size)
-        };
-        let product = Product {
-            m: config.gemm.m,
-            n: config.gemm.n,
-            k: if alpha == Complex64::ZERO { 0 } else { config.gemm.k },
-            batch: config.batch_size,
-            alpha,
-            beta,
-            a: check(a, transa, lda, non_negative("stride_a", config.stride_a)?, [m, k, batch])?,
-            b: check(b, transb, ldb, non_negative("stride_b", config.stride_b)?, [k, n, batch])?,
-            c: check(
-                c,
-                Operation::N,
-                ldc,
-                non_negative("stride_c", config.stride_c)?,
-                [m, n, batch],
-            )?,
-        };
-        let output = product.c.layout(product.m, product.n, product.batch);
+        let StridedBatchedConfig { gemm, batch_size, stride_a, stride_b, stride_c } = config;
+        let m = non_negative("m", gemm.m)?;
+        let n = non_negative("n", gemm.n)?;
+        let k = non_negative("k", gemm.k)?;
+        let batch = non_negative("batch_size", batch_size)?;
+        let stride = non_negative("stride_a", stride_a)?;
+        let a = ColumnMajor { buffer: a, operation: gemm.transa, ld: gemm.lda, stride };
+        let a = a.check(&self.stream, [m, k, batch])?;
+        let stride = non_negative("stride_b", stride_b)?;
+        let b = ColumnMajor { buffer: b, operation: gemm.transb, ld: gemm.ldb, stride };
+        let b = b.check(&self.stream, [k, n, batch])?;
+        let stride = non_negative("stride_c", stride_c)?;
+        let c = ColumnMajor { buffer: c, operation: Operation::N, ld: gemm.ldc, stride };
+        let c = c.check(&self.stream, [m, n, batch])?;
+
+        let output = c.layout(gemm.m, gemm.n, batch_size);
         if let Some(index) = output.first_overlap(output.col_stride) {
-            return Err(invalid(format!(
-                "`stride_c` is {}, so matrices 0 and {index} of `c` overlap",
-                config.stride_c
-            )));
+            return Err(invalid(move || {
+                format!("`stride_c` is {stride_c}, so matrices 0 and {index} of `c` overlap")
+            }));
         }
-        if output.is_empty() { Ok(()) } else { self.multiply(&product) }
-    }
-
-    /// Runs a product whose types are those of a [`GemmInput`].
-    #[inline]
-    pub(crate) fn multiply(&self, product: &Product<'_>) -> Result<()> {
-        let is_integer = product.a.buffer.kind == Kind::I8;
-        match self.call_gemm(product) {
-            // cuBLAS takes integers only in some shapes and alignments.
-            Err(error) if is_integer && error.kind() == ErrorKind::Unsupported => {
-                self.multiply_unfused(product, &Epilogue::default())
-            }
-            outcome => outcome,
+        if output.is_empty() {
+            return Ok(());
         }
-    }
-
-    /// Gives rocBLAS a product whose types are those of a [`GemmInput`].
-    pub(crate) fn call_gemm(&self, product: &Product<'_>) -> Result<()> {
-        let Product { m, n, k, batch, a, b, c, .. } = product;
-        let (input, output) = (a.buffer.kind, c.buffer.kind);
-        let sums_in_f16 = self.allows_f16_sums && output == Kind::F16;
-        let accumulator = if sums_in_f16 { Kind::F16 } else { input.accumulator() };
-        let alpha = HostScalar::new(product.alpha, accumulator);
-        let beta = HostScalar::new(product.beta, accumulator);
-        let (input_type, output_type) = (input.for_rocblas(), output.for_rocblas());
-        let blas = self.shared.blas;
-        self.with_handle([a.buffer.access, b.buffer.access, c.buffer.access], false, |handle| {
-            // SAFETY: by `Product`'s invariants each element lies in a buffer that is declared, and
-            // the scalars have the accumulator's type.
-            unsafe {
-                call!(blas.rocblas_gemm_strided_batched_ex(
-                    handle,
-                    a.operation.for_rocblas(input),
-                    b.operation.for_rocblas(input),
-                    *m,
-                    *n,
-                    *k,
-                    alpha.ptr(),
-                    a.buffer.ptr(),
-                    input_type,
-                    a.ld,
-                    a.stride,
-                    b.buffer.ptr(),
-                    input_type,
-                    b.ld,
-                    b.stride,
-                    beta.ptr(),
-                    c.buffer.ptr(),
-                    output_type,
-                    c.ld,
-                    c.stride,
-                    c.buffer.ptr(),
-                    output_type,
-                    c.ld,
-                    c.stride,
-                    *batch,
-                    accumulator.for_rocblas(),
-                    rocblas_gemm_algo::rocblas_gemm_algo_standard,
-                    0,
-                    0,
-                ))
-            }
-        })
-    }
-}
-
-impl<T: Element> StridedBatchedConfig<T> {
-    /// The same arguments for any type, so that the code behind them is compiled once.
-    #[inline]
-    fn widened(self) -> StridedBatchedConfig<Complex64> {
-        let Self { gemm, batch_size, stride_a, stride_b, stride_c } = self;
-        let GemmConfig { transa, transb, m, n, k, alpha, lda, ldb, beta, ldc } = gemm;
-        let (alpha, beta) = (alpha.to_number(), beta.to_number());
-        let gemm = GemmConfig { transa, transb, m, n, k, alpha, lda, ldb, beta, ldc };
-        StridedBatchedConfig { gemm, batch_size, stride_a, stride_b, stride_c }
+        let (alpha, beta) = (gemm.alpha.to_number(), gemm.beta.to_number());
+        let k = if alpha == Complex64::ZERO { 0 } else { gemm.k };
+        self.multiply(&Product { m: gemm.m, n: gemm.n, k, batch: batch_size, alpha, beta, a, b, c })
     }
 }

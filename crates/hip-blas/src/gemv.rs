@@ -53,6 +53,8 @@ impl HipBlas {
         self.check_and_call_gemv(config, buffers).map_err(|error| error.context("gemv"))
     }
 
+    /// It is inlined for the reason that `gemm`'s checks are.
+    #[inline(always)]
     fn check_and_call_gemv(
         &self,
         config: GemvConfig<Complex64>,
@@ -70,7 +72,8 @@ impl HipBlas {
         }
 
         let (blas, kind) = (self.shared.blas, a.kind);
-        let [alpha, beta] = [alpha, beta].map(|value| HostScalar::new(value, kind.accumulator()));
+        let alpha = HostScalar::new(alpha, kind.accumulator());
+        let beta = HostScalar::new(beta, kind.accumulator());
         let trans = trans.for_rocblas(kind);
         self.with_handle([a.access, x.access, y.access], false, |handle| {
             let (alpha, beta, a, x, y) = (alpha.ptr(), beta.ptr(), a.ptr(), x.ptr(), y.ptr());

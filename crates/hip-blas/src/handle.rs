@@ -16,8 +16,8 @@ use crate::element::Float8Encoding;
 use crate::kernels::Kernels;
 use crate::session::{Session, Settings};
 
-/// The most buffers that one of this crate's calls declares, with the handle and its workspace.
-const MAX_ACCESSES: usize = 8;
+/// How many accesses each call declares beside its buffers: the handle, and its workspace.
+pub(crate) const OWN_ACCESSES: usize = 2;
 
 /// A BLAS library's handle, with a workspace and the stream that its calls go to.
 ///
@@ -103,9 +103,11 @@ impl HipBlas {
     /// If the stream is of another device.
     pub fn set_stream(&mut self, stream: Arc<HipStream>) -> Result<()> {
         if stream.context() != self.stream.context() {
-            return Err(invalid(format!(
-                "{self:?} cannot work on {stream:?}, of another device; make a handle for each device"
-            )));
+            return Err(invalid(|| {
+                format!(
+                    "{self:?} cannot work on {stream:?}, of another device; make a handle for each device"
+                )
+            }));
         }
         self.stream = stream;
         Ok(())
@@ -180,13 +182,14 @@ impl HipBlas {
         })
     }
 
+    #[inline]
     fn lock(&self) -> MutexGuard<'_, Session> {
         // A panic leaves nothing half done: the settings are unknown for as long as they change.
         self.shared.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     #[inline]
-    fn own_accesses(&self) -> Result<[Access<'_>; 2]> {
+    fn own_accesses(&self) -> Result<[Access<'_>; OWN_ACCESSES]> {
         Ok([self.shared.session.write_access(), self.shared.workspace.shared_write_access()?])
     }
 
@@ -207,33 +210,35 @@ impl HipBlas {
         unsafe { session.apply(settings, &self.workspace()) }.map(|()| session.handle)
     }
 
-    /// Runs `work` in a submission that declares these buffers, the handle and its workspace.
-    #[inline]
-    pub(crate) fn with_session<'a, T>(
+    /// Runs `work` in a submission that declares these buffers, the handle and its workspace: up to
+    /// `ROOM` accesses in all.
+    #[inline(always)]
+    pub(crate) fn with_session<'a, const ROOM: usize, T>(
         &'a self,
         accesses: impl IntoIterator<Item = Access<'a>>,
         work: impl FnOnce(&mut Session, hipStream_t) -> Result<T>,
     ) -> Result<T> {
         let [session, workspace] = self.own_accesses()?;
-        let mut all = [session; MAX_ACCESSES];
-        let mut count = 1;
-        for access in accesses.into_iter().chain([workspace]) {
+        let mut all = [session; ROOM];
+        all[1] = workspace;
+        let mut count = OWN_ACCESSES;
+        for access in accesses {
             all[count] = access;
             count += 1;
         }
-        let outcome = self.stream.submit(&all[..count], |raw| work(&mut self.lock(), raw));
+        let outcome = self.stream.submit(&all[..count], move |raw| work(&mut self.lock(), raw));
         outcome.map_err(|error| self.fault_behind(error))
     }
 
-    /// [`with_session`](Self::with_session), for a call of rocBLAS.
-    #[inline]
+    /// [`with_session`](Self::with_session), for a call of rocBLAS, which has up to three buffers.
+    #[inline(always)]
     pub(crate) fn with_handle<'a>(
         &'a self,
         accesses: impl IntoIterator<Item = Access<'a>>,
         has_scalars_on_device: bool,
         work: impl FnOnce(rocblas_handle) -> Result<()>,
     ) -> Result<()> {
-        self.with_session(accesses, |session, raw| {
+        self.with_session::<{ OWN_ACCESSES + 3 }, _>(accesses, move |session, raw| {
             work(self.prepare(session, raw, has_scalars_on_device)?)
         })
     }

@@ -45,7 +45,6 @@ mod element;
 mod fnuz;
 #[allow(unsafe_code)]
 mod fused;
-#[allow(unsafe_code)]
 mod gemm;
 #[allow(unsafe_code)]
 mod gemv;
@@ -54,6 +53,8 @@ mod handle;
 #[allow(unsafe_code)]
 mod kernels;
 mod matmul;
+#[allow(unsafe_code)]
+mod plain;
 mod problem;
 mod report;
 mod scalar;

@@ -32,6 +32,13 @@ pub enum Activation {
 }
 
 impl Operation {
+    /// The operation that gives the transpose of what this one does. It must not be `C`.
+    #[inline]
+    pub(crate) fn transposed(self) -> Self {
+        debug_assert!(self != Self::C);
+        if self == Self::N { Self::T } else { Self::N }
+    }
+
     /// The number in rocBLAS, and in hipBLASLt too.
     #[inline]
     pub(crate) fn for_rocblas(self, kind: Kind) -> rocblas_operation {
@@ -82,7 +89,14 @@ impl<'a> Operand<'a> {
         Self { buffer, operation, ld, stride: if is_used { layout.batch_stride as i64 } else { 0 } }
     }
 
+    /// The transposes of the same matrices.
+    #[inline]
+    pub(crate) fn transposed(self) -> Self {
+        Self { operation: self.operation.transposed(), ..self }
+    }
+
     /// Where the elements lie once the operation is applied, which gives matrices of this size.
+    #[inline]
     pub(crate) fn layout(&self, rows: i32, cols: i32, batch: i32) -> Layout {
         let ld = self.ld as usize;
         let (row_stride, col_stride) =
@@ -126,7 +140,7 @@ impl<'a> Epilogue<'a> {
 
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.vectors().next().is_none() && self.activation.is_none()
+        matches!(self, Self { scales: [None, None], bias: None, activation: None })
     }
 }
 
@@ -136,7 +150,7 @@ pub(crate) struct HostScalar([u8; 16]);
 
 impl HostScalar {
     /// `kind` is that of an accumulator.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(value: Complex64, kind: Kind) -> Self {
         Self(match kind {
             Kind::F64 | Kind::C64 => bytemuck::cast([value.re, value.im]),

@@ -286,7 +286,7 @@ impl HipBlas {
     /// Checks a vector of a call that BLAS would silently skip for a negative increment.
     fn check_forward(&self, n: i32, x: &Buffer<'_>, incx: i32) -> Result<()> {
         if incx < 0 {
-            return Err(invalid(format!("`incx` is {incx}, but must be 1 or more")));
+            return Err(invalid(move || format!("`incx` is {incx}, but must be 1 or more")));
         }
         x.check_vector(&self.stream, non_negative("n", n)?, incx)
     }

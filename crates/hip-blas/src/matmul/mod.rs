@@ -4,7 +4,7 @@
 //! row-major `c` is the column-major `cᵀ = bᵀ · aᵀ`, so that case swaps the inputs and moves nothing.
 //! The product then takes the first of these ways that can do it:
 //!
-//! 1. GEMM alone, if there is nothing to fuse and it takes the types.
+//! 1. GEMM alone, if there is nothing to fuse and it takes the types (`plain`).
 //! 2. hipBLASLt, in one call (`fused`).
 //! 3. GEMM, and kernels of our own before and after it (`unfused`).
 
@@ -16,7 +16,7 @@ pub use matrix::Matrix;
 pub use options::MatmulOptions;
 use options::Steps;
 
-use crate::check::{Buffer, fits_int, invalid};
+use crate::check::{Buffer, Layout, fits_int, invalid};
 use crate::element::{Element, Kind, MatmulInput};
 use crate::handle::HipBlas;
 use crate::problem::{Broadcast, Epilogue, Operand, Operation, Product, Spread};
@@ -53,50 +53,64 @@ impl HipBlas {
         self.any_matmul([a, b, c], &options.steps).map_err(|error| error.context("matmul"))
     }
 
+    /// It is inlined for the reason that `gemm`'s checks are.
+    #[inline(always)]
     fn any_matmul(&self, [a, b, c]: [Argument<'_>; 3], steps: &Steps<'_>) -> Result<()> {
-        check_shapes([&a, &b, &c])?;
-        for matrix in [&a, &b, &c] {
-            matrix.buffer.check_matrix(&self.stream, &matrix.layout)?;
+        check_shapes(a.layout, b.layout, c.layout)?;
+        a.buffer.check_matrix(&self.stream, a.layout)?;
+        b.buffer.check_matrix(&self.stream, b.layout)?;
+        c.buffer.check_matrix(&self.stream, c.layout)?;
+        if !steps.epilogue.is_empty() || c.buffer.kind == Kind::I32 {
+            self.check_steps(steps, c.buffer.kind, c.shape())?;
         }
-        self.check_steps(steps, &c)?;
         if c.layout.is_empty() {
             return Ok(());
         }
-
-        // A single row or column is of both orders, and only as a row-major one can it take a fused bias.
-        let (a, b, c, epilogue) = match c.layout.transposed().leading_dimension() {
-            Some(_) => (b.t(), a.t(), c.t(), transposed(&steps.epilogue)),
-            None => (a, b, c, steps.epilogue),
-        };
-        let k = if steps.alpha == 0.0 { 0 } else { a.layout.cols };
-        let output = as_output(&c)?;
-        let (mut copy_of_a, mut copy_of_b) = (None, None);
-        let product = Product {
-            m: c.layout.rows as i32,
-            n: c.layout.cols as i32,
-            k: k as i32,
-            batch: c.layout.batch as i32,
-            alpha: steps.alpha.into(),
-            beta: steps.beta.into(),
-            a: self.as_input(&a, Operation::T, &mut copy_of_a)?,
-            b: self.as_input(&b, Operation::N, &mut copy_of_b)?,
-            c: output,
-        };
-
-        let (input, output) = (a.buffer.kind, c.buffer.kind);
-        let gemm_takes_types =
-            input.float8_encoding().is_none() && (input != Kind::I8 || output == Kind::I32);
-        if gemm_takes_types && epilogue.is_empty() {
-            self.multiply(&product)
-        } else if self.multiply_fused(&product, &epilogue)? {
-            Ok(())
-        } else {
-            self.multiply_unfused(&product, &epilogue)
+        let output = as_output(c)?;
+        if gemm_suffices(a.buffer.kind, c.buffer.kind, steps)
+            && let Some(left) = in_place(a, Operation::T)
+            && let Some(right) = in_place(b, Operation::N)
+        {
+            return self.multiply(&product_of(
+                [left, right, output],
+                a.layout.cols,
+                c.layout,
+                steps,
+            ));
         }
+        self.matmul_with_copies_or_steps([a, b, c], output, steps)
     }
 
-    fn check_steps(&self, steps: &Steps<'_>, c: &Argument<'_>) -> Result<()> {
-        let (epilogue, output) = (&steps.epilogue, c.buffer.kind);
+    /// Runs a checked product that one call of GEMM cannot do.
+    fn matmul_with_copies_or_steps(
+        &self,
+        [a, b, c]: [Argument<'_>; 3],
+        output: Operand<'_>,
+        steps: &Steps<'_>,
+    ) -> Result<()> {
+        let (mut copy_of_a, mut copy_of_b) = (None, None);
+        let left = self.as_input(a, Operation::T, &mut copy_of_a)?;
+        let right = self.as_input(b, Operation::N, &mut copy_of_b)?;
+        let product = product_of([left, right, output], a.layout.cols, c.layout, steps);
+        if gemm_suffices(a.buffer.kind, c.buffer.kind, steps) {
+            return self.multiply(&product);
+        }
+        let is_transposed = output.operation == Operation::T;
+        let epilogue = if is_transposed { &transposed(&steps.epilogue) } else { &steps.epilogue };
+        if self.multiply_fused(&product, epilogue)? {
+            return Ok(());
+        }
+        self.multiply_unfused(&product, epilogue)
+    }
+
+    /// Checks `steps` against a `c` of this kind and shape.
+    fn check_steps(
+        &self,
+        steps: &Steps<'_>,
+        output: Kind,
+        (rows, cols): (usize, usize),
+    ) -> Result<()> {
+        let epilogue = &steps.epilogue;
         if matches!(output, Kind::C32 | Kind::C64 | Kind::I32) && !epilogue.is_empty() {
             let message =
                 "scales, a bias and an activation need `c` to be of f16, bf16, f32 or f64";
@@ -104,81 +118,122 @@ impl HipBlas {
         }
         for (name, value) in [("alpha", steps.alpha), ("beta", steps.beta)] {
             if output == Kind::I32 && f64::from(value as i32) != value {
-                return Err(invalid(format!("`{name}` is {value}, but must be an i32, as `c` is")));
+                return Err(invalid(move || {
+                    format!("`{name}` is {value}, but must be an i32, as `c` is")
+                }));
             }
         }
         for vector in epilogue.vectors() {
             let (needed, what) = match vector.one_for {
                 Spread::All => (1, "a scale"),
-                Spread::EachRow => (c.layout.rows, "one for each row of `c`"),
-                Spread::EachColumn => (c.layout.cols, "one for each column of `c`"),
+                Spread::EachRow => (rows, "one for each row of `c`"),
+                Spread::EachColumn => (cols, "one for each column of `c`"),
             };
             vector.buffer.check(&self.stream, needed as u128, || what.to_owned())?;
         }
         Ok(())
     }
 
-    /// An input as BLAS takes it, which is a `copy` if BLAS cannot express its strides. A single row or
-    /// column is of both orders, and gets the `preferred` operation: 8-bit kernels exist only for those.
-    #[inline]
+    /// An input as BLAS takes it, which is a `copy` if BLAS cannot express its strides.
     fn as_input<'a>(
         &self,
-        input: &Argument<'a>,
+        input: Argument<'a>,
         preferred: Operation,
         copy: &'a mut Option<HipSlice<u8>>,
     ) -> Result<Operand<'a>> {
-        let Matrix { buffer, layout } = *input;
-        let stored_for =
-            |operation| if operation == Operation::N { layout } else { layout.transposed() };
-        let in_place = [preferred, Operation::N, Operation::T].into_iter().find_map(|operation| {
-            let ld = stored_for(operation).leading_dimension()?;
-            Some(Operand::new(buffer, operation, ld, &layout))
-        });
-        match in_place {
+        match in_place(input, preferred) {
             Some(operand) => Ok(operand),
-            None => self.packed(buffer, layout, preferred, buffer.kind, 1, copy),
+            None => self.packed(input.buffer, input.layout, preferred, input.buffer.kind, 1, copy),
         }
     }
 }
 
-fn check_shapes([a, b, c]: [&Argument<'_>; 3]) -> Result<()> {
-    let ((m, k), (depth, n)) = (a.shape(), b.shape());
-    if depth != k || c.shape() != (m, n) {
-        let (rows, cols) = c.shape();
-        return Err(invalid(format!(
-            "`a` is {m}×{k}, `b` is {depth}×{n} and `c` is {rows}×{cols}, but they must be m×k, k×n \
-             and m×n"
-        )));
-    }
-    let batch = c.layout.batch;
-    if let Some(input) = [a, b].iter().find(|input| ![1, batch].contains(&input.layout.batch)) {
-        return Err(invalid(format!(
-            "`{}` is a batch of {}, but must be one of 1 or, as `c` is, of {batch}",
-            input.buffer.name, input.layout.batch
-        )));
-    }
-    fits_int("the number of rows of `a`", m)?;
-    fits_int("the number of columns of `a`", k)?;
-    fits_int("the number of columns of `b`", n)?;
-    fits_int("the batch of `c`", batch).map(drop)
+#[inline(always)]
+fn gemm_suffices(input: Kind, output: Kind, steps: &Steps<'_>) -> bool {
+    let takes_types =
+        input.float8_encoding().is_none() && (input != Kind::I8 || output == Kind::I32);
+    takes_types && steps.epilogue.is_empty()
 }
 
-fn as_output<'a>(c: &Argument<'a>) -> Result<Operand<'a>> {
-    let Some(ld) = c.layout.leading_dimension() else {
-        return Err(invalid(format!(
-            "`c` is {}, but one stride of an output must be 1, and the other must step over a whole \
-             row or column and be at most {}",
-            c.layout,
-            i32::MAX
-        )));
+/// A matrix as BLAS takes it, if BLAS can express its strides. A single row or column is of both
+/// orders, and gets the `preferred` operation: 8-bit kernels exist only for `aᵀ · b`.
+#[inline(always)]
+fn in_place(Matrix { buffer, layout }: Argument<'_>, preferred: Operation) -> Option<Operand<'_>> {
+    let stored = if preferred == Operation::N { layout } else { layout.transposed() };
+    let (operation, ld) = match stored.leading_dimension() {
+        Some(ld) => (preferred, ld),
+        None => (preferred.transposed(), stored.transposed().leading_dimension()?),
     };
-    if let Some(index) = c.layout.first_overlap(ld as usize) {
-        return Err(invalid(format!(
-            "the batch stride of `c` is {}, so its matrices 0 and {index} overlap",
-            c.layout.batch_stride
-        )));
+    Some(Operand::new(buffer, operation, ld, &layout))
+}
+
+/// The product of checked operands, turned so that its output is column-major.
+#[inline(always)]
+fn product_of<'a>(
+    [a, b, c]: [Operand<'a>; 3],
+    depth: usize,
+    output: Layout,
+    steps: &Steps<'_>,
+) -> Product<'a> {
+    let (m, n, batch) = (output.rows as i32, output.cols as i32, output.batch as i32);
+    let k = if steps.alpha == 0.0 { 0 } else { depth as i32 };
+    let (alpha, beta) = (steps.alpha.into(), steps.beta.into());
+    if c.operation == Operation::N {
+        return Product { m, n, k, batch, alpha, beta, a, b, c };
     }
-    Ok(Operand::new(c.buffer, Operation::N, ld, &c.layout))
+    let (a, b, c) = (b.transposed(), a.transposed(), c.transposed());
+    Product { m: n, n: m, k, batch, alpha, beta, a, b, c }
+}
+
+#[inline(always)]
+fn check_shapes(a: Layout, b: Layout, c: Layout) -> Result<()> {
+    if a.cols != b.rows || a.rows != c.rows || b.cols != c.cols {
+        return Err(invalid(move || {
+            let [a, b, c] = [a, b, c].map(|layout| format!("{}×{}", layout.rows, layout.cols));
+            format!("`a` is {a}, `b` is {b} and `c` is {c}, but they must be m×k, k×n and m×n")
+        }));
+    }
+    check_batch("a", a.batch, c.batch)?;
+    check_batch("b", b.batch, c.batch)?;
+    fits_int("the number of rows of `a`", a.rows)?;
+    fits_int("the number of columns of `a`", a.cols)?;
+    fits_int("the number of columns of `b`", b.cols)?;
+    fits_int("the batch of `c`", c.batch).map(drop)
+}
+
+#[inline(always)]
+fn check_batch(name: &str, batch: usize, of_output: usize) -> Result<()> {
+    if batch == 1 || batch == of_output {
+        return Ok(());
+    }
+    Err(invalid(move || {
+        format!(
+            "`{name}` is a batch of {batch}, but must be one of 1 or, as `c` is, of {of_output}"
+        )
+    }))
+}
+
+#[inline(always)]
+fn as_output(c: Argument<'_>) -> Result<Operand<'_>> {
+    let layout = c.layout;
+    // A single row or column is of both orders, and only as a row-major one can it take a fused bias.
+    let Some(output) = in_place(c, Operation::T) else {
+        return Err(invalid(move || {
+            format!(
+                "`c` is {layout}, but one stride of an output must be 1, and the other must step over \
+                 a whole row or column and be at most {}",
+                i32::MAX
+            )
+        }));
+    };
+    let stored = if output.operation == Operation::N { layout } else { layout.transposed() };
+    if let Some(index) = stored.first_overlap(output.ld as usize) {
+        let stride = layout.batch_stride;
+        return Err(invalid(move || {
+            format!("the batch stride of `c` is {stride}, so its matrices 0 and {index} overlap")
+        }));
+    }
+    Ok(output)
 }
 
 /// The same steps for `cᵀ = bᵀ · aᵀ`.

@@ -45,6 +45,10 @@ mod cublas {
                 fn cublasSetWorkspace_v2(handle: Handle, workspace: Out, size: usize) -> Status;
                 fn cublasSetPointerMode_v2(handle: Handle, mode: rocblas_pointer_mode) -> Status;
                 fn cublasSetMathMode(handle: Handle, mode: c_int) -> Status;
+                fn cublasSgemm_v2(
+                    handle: Handle, transa: c_int, transb: c_int, m: c_int, n: c_int, k: c_int, alpha: In,
+                    a: In, lda: c_int, b: In, ldb: c_int, beta: In, c: Out, ldc: c_int,
+                ) -> Status;
                 fn cublasGemmEx(
                     handle: Handle, transa: c_int, transb: c_int, m: c_int, n: c_int, k: c_int, alpha: In,
                     a: In, a_type: hipDataType, lda: c_int, b: In, b_type: hipDataType, ldb: c_int,
@@ -186,6 +190,13 @@ fn fill_products(table: &mut rocblas_sys::Table) {
             _algorithm: rocblas_gemm_algo, _solution: i32, _flags: u32,
         ) {
             let (transa, transb) = (operation(transa), operation(transb));
+            if batch == 1 && a_type == Type::rocblas_datatype_f32_r {
+                // This takes the host less time than `cublasGemmEx`.
+                // SAFETY: the same contract, since all else in a product of `f32` is of that type too.
+                return unsafe {
+                    cublas!(cublasSgemm_v2(handle, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, d, ldd))
+                };
+            }
             let (input, output) = (cuda(a_type)?, cuda(d_type)?);
             let compute = match Kind::from_rocblas(accumulator)? {
                 Kind::F16 => compute::F16,
