@@ -1,18 +1,24 @@
 //! The same products through raw cuBLAS, cudarc and hip-blas. The raw handle has cuBLAS's defaults;
 //! raw calls on hip-blas's own handle and stream show what its settings account for.
+//!
+//! The contenders of a plain product use the same memory, since where a matrix lies changes a kernel's
+//! time by several percent.
 
+use std::cell::RefCell;
+use std::hint::black_box;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use anyhow::Result;
 use cudarc::cublas::{CudaBlas, Gemm, sys};
 use cudarc::cublaslt::{CudaBlasLT, Matmul, MatmulConfig};
-use cudarc::driver::{CudaContext, CudaStream, DevicePtr};
+use cudarc::driver::{CudaContext, CudaSlice, CudaStream};
 use half::bf16;
 use hip_benches::{medians, spell};
 use hip_blas::Float;
 use hip_blas::prelude::*;
 use hip_blas::rocblas_sys::rocblas_handle;
-use hip_core::{DevicePtr as _, DevicePtrMut, HipContext, Platform};
+use hip_core::{DevicePtr, HipContext, HipSlice, Platform};
 
 use crate::{random, repeat};
 
@@ -36,7 +42,8 @@ pub(crate) fn run() -> Result<()> {
         stream,
     };
     println!(
-        "| `gemm` | raw | same handle | cudarc | hip-blas | ÷ raw | ÷ same handle | ÷ cudarc |"
+        "| Product | raw | same handle | cudarc | `gemm` | `matmul` | `gemm` ÷ raw | ÷ same handle \
+         | ÷ cudarc | `matmul` ÷ raw |"
     );
     for sizes in [[32; 3], [128; 3], [512; 3], [2048; 3], [8192; 3], [4096, 1, 4096]] {
         all.gemm(sizes, |x| x, sys::cudaDataType::CUDA_R_32F)?;
@@ -61,6 +68,13 @@ fn label<T>([m, n, k]: [usize; 3]) -> String {
 }
 
 impl Contenders {
+    /// One of our buffers as cudarc's, which must not free it.
+    fn lend<T: Float>(&self, buffer: &HipSlice<T>) -> ManuallyDrop<CudaSlice<T>> {
+        let address = buffer.read_access().ptr() as u64;
+        // SAFETY: the buffer outlives its use through this, and each contender waits for its own work.
+        ManuallyDrop::new(unsafe { self.stream.upgrade_device_ptr(address, buffer.len()) })
+    }
+
     fn gemm<T>(
         &self,
         sizes: [usize; 3],
@@ -75,11 +89,10 @@ impl Contenders {
         let values = random(m * k, convert);
         let on_host = [&values[..], &values[..k * n], &values[..m * n]];
         let [a, b, c] = on_host.map(|it| self.ours.stream().clone_htod(it));
-        let (a, b, mut c) = (a?, b?, c?);
-        let mut spare = c.try_clone()?;
-        let [their_a, their_b, their_c] = on_host.map(|it| self.stream.clone_htod(it));
-        let (their_a, their_b, mut their_c) = (their_a?, their_b?, their_c?);
-        let addresses = [&their_a, &their_b, &their_c].map(|it| it.device_ptr(&self.stream).0);
+        let (a, b, c) = (a?, b?, RefCell::new(c?));
+        self.ours.stream().synchronize()?;
+        let [mut their_c, their_a, their_b] = [&*c.borrow(), &a, &b].map(|it| self.lend(it));
+        let addresses = [&a, &b, &*c.borrow()].map(|it| it.read_access().ptr() as u64);
 
         let ([m, n, k], alpha, beta) = (sizes.map(|size| size as i32), convert(1.0), convert(0.0));
         let (transa, transb) = (Operation::T, Operation::N);
@@ -100,7 +113,8 @@ impl Contenders {
         };
         let (one, zero) = (1f32, 0f32);
         // SAFETY: the buffers have these sizes and this type.
-        let raw = |handle, [raw_a, raw_b, raw_c]: [u64; 3]| unsafe {
+        let raw = |handle| unsafe {
+            let [raw_a, raw_b, raw_c] = addresses;
             let status = match element {
                 sys::cudaDataType::CUDA_R_32F => sys::cublasSgemm_v2(
                     handle, transa, transb, m, n, k, &one, raw_a as _, k, raw_b as _, k, &zero,
@@ -132,40 +146,45 @@ impl Contenders {
         };
         // SAFETY: as above.
         let mut cudarc =
-            || Ok(unsafe { self.cudarc.gemm(theirs, &their_a, &their_b, &mut their_c) }?);
+            || Ok(unsafe { self.cudarc.gemm(theirs, &*their_a, &*their_b, &mut *their_c) }?);
+        // The sizes are hidden from the optimiser, so that every check runs in every call.
+        let gemm = |c: &mut HipSlice<T>| Ok(self.ours.gemm(black_box(ours), &a, &b, c)?);
+        let matmul = |c: &mut HipSlice<T>| {
+            let [outputs, rows, inputs] = sizes;
+            let x = black_box(Matrix::new(&b, rows, inputs));
+            let weights = black_box(Matrix::new(&a, outputs, inputs).t());
+            let y = black_box(Matrix::new(c, rows, outputs));
+            Ok(self.ours.matmul(x, weights, y, black_box(&MatmulOptions::new()))?)
+        };
         let wait = || Ok(self.stream.synchronize()?);
+        let our_wait = || Ok(self.ours.stream().synchronize()?);
         let times = medians([
-            &mut || repeat(calls, || raw(*self.raw.handle(), addresses), wait),
+            &mut || repeat(calls, || raw(*self.raw.handle()), wait),
             &mut || {
-                let accesses = [a.read_access(), b.read_access(), spare.write_access()];
-                let addresses = accesses.map(|access| access.ptr() as u64);
-                let all = |handle: rocblas_handle, _| {
-                    Ok((0..calls).try_for_each(|_| raw(handle.cast(), addresses)))
-                };
-                repeat(
-                    1,
-                    || self.ours.submit(&accesses, all)?,
-                    || Ok(self.ours.stream().synchronize()?),
-                )
+                let all =
+                    |handle: rocblas_handle, _| Ok((0..calls).try_for_each(|_| raw(handle.cast())));
+                repeat(1, || self.ours.submit(&[], all)?, our_wait)
             },
             &mut || repeat(calls, &mut cudarc, wait),
             &mut || {
-                repeat(
-                    calls,
-                    || Ok(self.ours.gemm(ours, &a, &b, &mut c)?),
-                    || Ok(self.ours.stream().synchronize()?),
-                )
+                let c = &mut *c.borrow_mut();
+                repeat(calls, || gemm(c), our_wait)
+            },
+            &mut || {
+                let c = &mut *c.borrow_mut();
+                repeat(calls, || matmul(c), our_wait)
             },
         ])?;
-        let ([raw, same, cudarc, ours], each) =
+        let ([raw, same, cudarc, gemm, matmul], each) =
             (times, times.map(|time| spell(time / calls as f64)));
         println!(
-            "| {} | {} | {:.3} | {:.3} | {:.3} |",
+            "| {} | {} | {:.3} | {:.3} | {:.3} | {:.3} |",
             label::<T>(sizes),
             each.join(" | "),
-            ours / raw,
-            ours / same,
-            ours / cudarc
+            gemm / raw,
+            gemm / same,
+            gemm / cudarc,
+            matmul / raw
         );
         Ok(())
     }
