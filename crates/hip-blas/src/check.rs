@@ -3,6 +3,10 @@
 //! The libraries take addresses and no lengths. Before one is called, every element that it may
 //! touch is shown to lie in its buffer, and no two elements of an output to share an address.
 //! Extents are computed in `u128`, which three products of 31 and 64 bits cannot overflow.
+//!
+//! That is not enough, as some of the libraries' kernels count in 32 bits. cuBLAS 13 strays from a
+//! 16-bit matrix whose columns are 2 GiB apart, from a vector that spans over 2³¹ elements, and at
+//! sizes close to that. So there are two limits, below which no kernel has been seen to.
 
 use std::ffi::c_void;
 use std::fmt::Display;
@@ -10,6 +14,11 @@ use std::fmt::Display;
 use hip_core::{Access, DevicePtr, DevicePtrMut, ErrorKind, HipError, HipStream, Result};
 
 use crate::element::{Element, Kind};
+
+/// The largest side, leading dimension or batch of a matrix. As many `f32` are just under 2 GiB.
+pub(crate) const MAX_DIMENSION: usize = (1 << 29) - 1;
+/// The most elements that a vector may span, gaps included. A matrix of one row counts as a vector.
+pub(crate) const MAX_VECTOR_EXTENT: usize = i32::MAX as usize;
 
 /// Make `message` a `move` closure. A call that passes its checks then keeps their values in
 /// registers, where a `format!` in its body would have it store them all.
@@ -27,11 +36,33 @@ pub(crate) fn non_negative(name: &str, value: impl Into<i64>) -> Result<usize> {
         .map_err(|_| invalid(move || format!("`{name}` is {value}, but must be 0 or more")))
 }
 
-/// A size as the libraries take it.
+/// A side or a batch that was given as a signed number.
 #[inline(always)]
-pub(crate) fn fits_int(what: &str, value: usize) -> Result<i32> {
-    i32::try_from(value).map_err(|_| {
-        invalid(move || format!("{what} is {value}, but BLAS takes at most {}", i32::MAX))
+pub(crate) fn dimension(name: &str, value: i32) -> Result<usize> {
+    usize::try_from(value).ok().filter(|&size| size <= MAX_DIMENSION).ok_or_else(|| {
+        invalid(move || format!("`{name}` is {value}, but must be from 0 to {MAX_DIMENSION}"))
+    })
+}
+
+/// A side or a batch as the libraries take it.
+#[inline(always)]
+pub(crate) fn blas_dimension(what: &str, value: usize) -> Result<i32> {
+    if value <= MAX_DIMENSION {
+        return Ok(value as i32);
+    }
+    Err(invalid(move || format!("{what} is {value}, but must be at most {MAX_DIMENSION}")))
+}
+
+/// The error for an argument that is in its buffer, but past the limits. `what` says how it lies.
+#[cold]
+pub(crate) fn too_far_apart(what: impl FnOnce() -> String) -> HipError {
+    invalid(|| {
+        format!(
+            "{}, but a leading dimension must be at most {MAX_DIMENSION}, and a single row or a \
+             vector span at most {MAX_VECTOR_EXTENT} elements; copy them closer together, or split \
+             the call",
+            what()
+        )
     })
 }
 
@@ -117,10 +148,14 @@ impl<'a> Buffer<'a> {
         if increment == 0 {
             return Err(invalid(move || format!("`inc{name}` is 0; use 1 for adjacent elements")));
         }
-        let last =
-            n.checked_sub(1).map(|steps| steps as u128 * u128::from(increment.unsigned_abs()));
+        let step = u128::from(increment.unsigned_abs());
+        let extent = n.checked_sub(1).map_or(0, |steps| steps as u128 * step + 1);
         let what = move || format!("a vector of {n} with an increment of {increment}");
-        self.check(stream, last.map_or(0, |last| last + 1), what)
+        self.check(stream, extent, what)?;
+        if extent > MAX_VECTOR_EXTENT as u128 {
+            return Err(too_far_apart(move || format!("`{name}` is {}", what())));
+        }
+        Ok(())
     }
 }
 
@@ -158,16 +193,27 @@ impl Layout {
             + span(self.batch, self.batch_stride)
     }
 
-    /// The distance between columns, if BLAS can take the matrices as column-major ones. The stride of
-    /// a dimension of one element is never used, so it can be anything.
+    /// The distance between columns, if the matrices are column-major. The stride of a dimension of
+    /// one element is never used, so it can be anything.
     #[inline]
-    pub(crate) fn leading_dimension(&self) -> Option<i32> {
+    pub(crate) fn column_distance(&self) -> Option<usize> {
         if self.is_empty() {
-            return i32::try_from(self.rows.max(1)).ok();
+            // The libraries refuse an `ld` of 0 even for a matrix with no rows.
+            return Some(self.rows.max(1));
         }
         let has_adjacent_rows = self.row_stride == 1 || self.rows == 1;
-        let ld = if self.cols == 1 { self.rows } else { self.col_stride };
-        if has_adjacent_rows && ld >= self.rows { i32::try_from(ld).ok() } else { None }
+        let distance = if self.cols == 1 { self.rows } else { self.col_stride };
+        (has_adjacent_rows && distance >= self.rows).then_some(distance)
+    }
+
+    /// The [`column_distance`](Self::column_distance), if it is within the libraries' limits. The
+    /// sides must be.
+    #[inline]
+    pub(crate) fn leading_dimension(&self) -> Option<i32> {
+        let ld = self.column_distance().filter(|&ld| ld <= MAX_DIMENSION)?;
+        let is_long_vector =
+            self.rows == 1 && self.cols.saturating_sub(1) * ld >= MAX_VECTOR_EXTENT;
+        (!is_long_vector).then_some(ld as i32)
     }
 
     /// The first matrix of the batch that shares an element with matrix 0. Only the distance between
@@ -207,6 +253,20 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
+
+    #[test]
+    fn leading_dimensions_end_at_the_limits() {
+        let ld = |rows, cols, col_stride| {
+            Layout { col_stride, ..Layout::dense([rows, cols, 1]) }.leading_dimension()
+        };
+        assert_eq!(ld(2, 100, MAX_DIMENSION), Some(536_870_911));
+        assert_eq!(ld(2, 2, MAX_DIMENSION + 1), None);
+        // One column has no distance to keep within the limit.
+        assert_eq!(ld(2, 1, usize::MAX), Some(2));
+        // The last elements of these rows are at 2³¹ - 2 and at 2³¹.
+        assert_eq!(ld(1, 7, 357_913_941), Some(357_913_941));
+        assert_eq!(ld(1, 9, 1 << 28), None);
+    }
 
     #[test]
     fn overlap_and_extent_agree_with_listing_every_element() {

@@ -3,7 +3,7 @@
 use hip_core::{DevicePtr, DevicePtrMut, HipStream, Result};
 use num_complex::Complex64;
 
-use crate::check::{Buffer, Layout, invalid, non_negative};
+use crate::check::{Buffer, Layout, dimension, invalid, non_negative, too_far_apart};
 use crate::element::{Element, GemmInput};
 use crate::handle::HipBlas;
 use crate::problem::{Operand, Operation, Product};
@@ -78,8 +78,10 @@ impl<'a> ColumnMajor<'a> {
         };
         let layout = Layout { rows, cols, batch, row_stride: 1, col_stride, batch_stride: stride };
         buffer.check_matrix(stream, layout)?;
-        // The libraries refuse an `ld` of 0 even for a matrix with no rows.
-        Ok(Operand::new(buffer, operation, ld.max(1), &layout))
+        let Some(ld) = layout.leading_dimension() else {
+            return Err(too_far_apart(move || format!("`{name}` is {layout}")));
+        };
+        Ok(Operand::new(buffer, operation, ld, &layout))
     }
 }
 
@@ -107,7 +109,8 @@ impl HipBlas {
     /// # Errors
     ///
     /// [`InvalidInput`](hip_core::ErrorKind::InvalidInput), naming the argument, for a negative size, a leading
-    /// dimension that is less than a column, or a buffer that is too short or out of the device's reach.
+    /// dimension that is less than a column, a buffer that is too short or out of the device's reach,
+    /// or a matrix past [the limits](crate#limits).
     #[doc(alias = "sgemm", alias = "gemm_ex")]
     #[inline]
     pub fn gemm<In: GemmInput<Out>, Out: Element>(
@@ -155,10 +158,10 @@ impl HipBlas {
         [a, b, c]: [Buffer<'_>; 3],
     ) -> Result<()> {
         let StridedBatchedConfig { gemm, batch_size, stride_a, stride_b, stride_c } = config;
-        let m = non_negative("m", gemm.m)?;
-        let n = non_negative("n", gemm.n)?;
-        let k = non_negative("k", gemm.k)?;
-        let batch = non_negative("batch_size", batch_size)?;
+        let m = dimension("m", gemm.m)?;
+        let n = dimension("n", gemm.n)?;
+        let k = dimension("k", gemm.k)?;
+        let batch = dimension("batch_size", batch_size)?;
         let stride = non_negative("stride_a", stride_a)?;
         let a = ColumnMajor { buffer: a, operation: gemm.transa, ld: gemm.lda, stride };
         let a = a.check(&self.stream, [m, k, batch])?;

@@ -4,7 +4,7 @@ use hip_core::{DevicePtr, DevicePtrMut, Result};
 use num_complex::Complex64;
 
 use crate::backend::call;
-use crate::check::{Buffer, non_negative};
+use crate::check::{Buffer, dimension};
 use crate::element::{Float, Kind};
 use crate::gemm::ColumnMajor;
 use crate::handle::HipBlas;
@@ -61,7 +61,7 @@ impl HipBlas {
         [a, x, y]: [Buffer<'_>; 3],
     ) -> Result<()> {
         let GemvConfig { trans, m, n, alpha, lda, incx, beta, incy } = config;
-        let (rows, cols) = (non_negative("m", m)?, non_negative("n", n)?);
+        let (rows, cols) = (dimension("m", m)?, dimension("n", n)?);
         let stored = ColumnMajor { buffer: a, operation: Operation::N, ld: lda, stride: 0 };
         stored.check(&self.stream, [rows, cols, 1])?;
         let (x_len, y_len) = if trans == Operation::N { (cols, rows) } else { (rows, cols) };

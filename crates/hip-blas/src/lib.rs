@@ -27,6 +27,15 @@
 //! against its buffer first, and a call that is refused has run nothing. Calls are ordered against
 //! other uses of their buffers, and can be captured into graphs.
 //!
+//! # Limits
+//!
+//! Some of the vendors' kernels count in 32 bits, so these are refused on every platform:
+//!
+//! - A side, a leading dimension or a batch of 2²⁹ or more.
+//! - A vector, or a matrix of one row, that spans 2³¹ elements or more with its gaps.
+//!
+//! Within those, a matrix can have any number of elements, and a batch any stride.
+//!
 //! # Features
 //!
 //! | Feature | Default | Adds |

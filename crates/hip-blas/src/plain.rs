@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use hip_core::{ErrorKind, Result};
+use hip_core::{ErrorKind, HipError, Result};
 use rocblas_sys::{rocblas_datatype, rocblas_gemm_algo, rocblas_handle, rocblas_operation};
 
 use crate::backend::{Blas, call};
@@ -86,7 +86,7 @@ impl GemmCall {
     unsafe fn run(&self, blas: &Blas, handle: rocblas_handle) -> Result<()> {
         let [a, b, c] = &self.matrices;
         // SAFETY: passed on to the caller.
-        unsafe {
+        let outcome = unsafe {
             call!(blas.rocblas_gemm_strided_batched_ex(
                 handle,
                 a.operation,
@@ -118,6 +118,22 @@ impl GemmCall {
                 0,
                 0,
             ))
+        };
+        outcome.map_err(|error| self.with_likely_cause(error))
+    }
+
+    /// Many of rocBLAS's kernels reach only 4 GiB from a tile's start, and it can be left with none.
+    #[cold]
+    fn with_likely_cause(&self, error: HipError) -> HipError {
+        /// A tile of 256 columns of `f64` spans that much from here on.
+        const FAR: i32 = 1 << 21;
+        let ld = self.matrices.iter().fold(0, |most, matrix| matrix.ld.max(most));
+        if error.kind() != ErrorKind::Unsupported || ld < FAR {
+            return error;
         }
+        error.context(format!(
+            "there may be no kernel for columns that are {ld} elements apart, so copy them closer \
+             together"
+        ))
     }
 }

@@ -7,7 +7,7 @@
 use hip_core::{ErrorKind, HipSlice, Result};
 use num_complex::Complex64;
 
-use crate::check::{Buffer, Layout, fits_int};
+use crate::check::{Buffer, Layout, blas_dimension};
 use crate::element::Kind;
 use crate::handle::HipBlas;
 use crate::problem::{Epilogue, Operand, Operation, Product};
@@ -49,7 +49,7 @@ impl HipBlas {
     ) -> Result<()> {
         let Product { m, n, k, batch, a, b, .. } = *product;
         let padded =
-            |size: i32| fits_int("a padded size", (size as usize).next_multiple_of(padding));
+            |size: i32| blas_dimension("a padded size", (size as usize).next_multiple_of(padding));
         let (mut copy_of_a, mut copy_of_b) = (None, None);
         let copies = Product {
             m: padded(m)?,
@@ -109,7 +109,7 @@ impl HipBlas {
         let from = if operation == Operation::N { layout } else { layout.transposed() };
         let [rows, cols] = [from.rows, from.cols].map(|size| size.next_multiple_of(padding));
         let to = Layout::dense([rows, cols, if from.batch_stride == 0 { 1 } else { from.batch }]);
-        let ld = fits_int("a padded size", rows.max(1))?;
+        let ld = blas_dimension("a padded size", rows.max(1))?;
         let buffer = self.temporary(&to, kind, copy)?;
         self.pack(source, &from, buffer, &to)?;
         Ok(Operand::new(buffer, operation, ld, &to))

@@ -71,7 +71,8 @@ impl HipBlas {
     /// # Errors
     ///
     /// [`InvalidInput`](ErrorKind::InvalidInput), naming the argument, for a negative length, an
-    /// increment of 0, or a buffer that is too short or out of the device's reach.
+    /// increment of 0, a buffer that is too short or out of the device's reach, or a vector past
+    /// [the limits](crate#limits).
     pub fn axpy<T: Float>(
         &self,
         config: AxpyConfig<impl ScalarIn<T::Wide>>,

@@ -37,7 +37,8 @@ impl<B> Matrix<B> {
     /// Puts element `(i, j)` at `i * row_stride + j * col_stride`.
     ///
     /// For an output, one stride must be 1, and the other step over a whole row or column. An input
-    /// can have any strides, 0 too, but is first copied unless they are of that kind.
+    /// can have any strides, 0 too, but is first copied unless they are of that kind, and within
+    /// [the limits](crate#limits).
     #[inline]
     pub fn strides(self, row_stride: usize, col_stride: usize) -> Self {
         Self { layout: Layout { row_stride, col_stride, ..self.layout }, ..self }

@@ -16,7 +16,7 @@ pub use matrix::Matrix;
 pub use options::MatmulOptions;
 use options::Steps;
 
-use crate::check::{Buffer, Layout, fits_int, invalid};
+use crate::check::{Buffer, Layout, blas_dimension, invalid, too_far_apart};
 use crate::element::{Element, Kind, MatmulInput};
 use crate::handle::HipBlas;
 use crate::problem::{Broadcast, Epilogue, Operand, Operation, Product, Spread};
@@ -35,8 +35,8 @@ impl HipBlas {
     /// # Errors
     ///
     /// - [`InvalidInput`](ErrorKind::InvalidInput), naming the argument, if the shapes disagree, a
-    ///   size is above `i32::MAX`, a buffer is too short or out of the device's reach, or elements of
-    ///   `c` overlap.
+    ///   buffer is too short or out of the device's reach, elements of `c` overlap, or a size or the
+    ///   strides of `c` are past [the limits](crate#limits).
     /// - [`Unsupported`](ErrorKind::Unsupported) for scales, a bias or an activation on a complex or
     ///   integer output.
     #[inline]
@@ -195,10 +195,10 @@ fn check_shapes(a: Layout, b: Layout, c: Layout) -> Result<()> {
     }
     check_batch("a", a.batch, c.batch)?;
     check_batch("b", b.batch, c.batch)?;
-    fits_int("the number of rows of `a`", a.rows)?;
-    fits_int("the number of columns of `a`", a.cols)?;
-    fits_int("the number of columns of `b`", b.cols)?;
-    fits_int("the batch of `c`", c.batch).map(drop)
+    blas_dimension("the number of rows of `a`", a.rows)?;
+    blas_dimension("the number of columns of `a`", a.cols)?;
+    blas_dimension("the number of columns of `b`", b.cols)?;
+    blas_dimension("the batch of `c`", c.batch).map(drop)
 }
 
 #[inline(always)]
@@ -218,13 +218,7 @@ fn as_output(c: Argument<'_>) -> Result<Operand<'_>> {
     let layout = c.layout;
     // A single row or column is of both orders, and only as a row-major one can it take a fused bias.
     let Some(output) = in_place(c, Operation::T) else {
-        return Err(invalid(move || {
-            format!(
-                "`c` is {layout}, but one stride of an output must be 1, and the other must step over \
-                 a whole row or column and be at most {}",
-                i32::MAX
-            )
-        }));
+        return Err(unusable_output(layout));
     };
     let stored = if output.operation == Operation::N { layout } else { layout.transposed() };
     if let Some(index) = stored.first_overlap(output.ld as usize) {
@@ -234,6 +228,19 @@ fn as_output(c: Argument<'_>) -> Result<Operand<'_>> {
         }));
     }
     Ok(output)
+}
+
+#[cold]
+fn unusable_output(layout: Layout) -> HipError {
+    if layout.column_distance().or(layout.transposed().column_distance()).is_some() {
+        return too_far_apart(|| format!("`c` is {layout}"));
+    }
+    invalid(|| {
+        format!(
+            "`c` is {layout}, but one stride of an output must be 1, and the other must step over a \
+             whole row or column"
+        )
+    })
 }
 
 /// The same steps for `cᵀ = bᵀ · aᵀ`.

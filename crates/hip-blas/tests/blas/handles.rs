@@ -75,7 +75,7 @@ fn a_product_that_runs_out_of_memory_loses_nothing() -> Outcome {
     let blas = HipBlas::new(stream.clone())?;
     let (one, mut c) = (stream.clone_htod(&[1.0f32])?, stream.clone_htod(&[7.0f32])?);
     // Strides of 0 make a copy that is far larger than its source.
-    for depth in [1 << 24, i32::MAX as usize] {
+    for depth in [1 << 24, (1 << 29) - 1] {
         let long = Matrix::new(&one, 1, depth).strides(0, 0);
         let product = blas.matmul(long, long.t(), Matrix::new(&mut c, 1, 1), &MatmulOptions::new());
         assert_fails(product, ErrorKind::OutOfMemory, &["matmul"]);

@@ -1,5 +1,6 @@
 //! hip-blas's tests. `HIP_PLATFORM` chooses where they run.
 
+mod far;
 mod gemm;
 mod handles;
 mod matmul;

@@ -31,6 +31,7 @@ fn gemm_names_the_argument() -> Outcome {
         (GemmConfig { m: -1, ..GEMM }, "`m` is -1"),
         (GemmConfig { n: i32::MIN, ..GEMM }, "`n` is -2147483648"),
         (GemmConfig { k: -1, ..GEMM }, "`k` is -1"),
+        (GemmConfig { k: 1 << 29, ..GEMM }, "`k` is 536870912, but must be from 0 to 536870911"),
         (GemmConfig { lda: 1, ..GEMM }, "`lda` is 1, but a column of `a` has 2"),
         (GemmConfig { transa: Operation::T, ..GEMM }, "`lda` is 2, but a column of `a` has 4"),
         (GemmConfig { ldb: -4, ..GEMM }, "`ldb` is -4"),
@@ -50,7 +51,10 @@ fn gemm_names_the_argument() -> Outcome {
         (StridedBatchedConfig { batch_size: -1, ..batched }, "`batch_size` is -1"),
         (StridedBatchedConfig { stride_b: -4, ..batched }, "`stride_b` is -4"),
         (StridedBatchedConfig { stride_a: 1, ..batched }, "`a` has 8"),
-        (StridedBatchedConfig { stride_a: i64::MAX, batch_size: i32::MAX, ..batched }, "`a` has 8"),
+        (
+            StridedBatchedConfig { stride_a: i64::MAX, batch_size: (1 << 29) - 1, ..batched },
+            "`a` has 8",
+        ),
         // Four times this is 0 in 64 bits.
         (StridedBatchedConfig { stride_b: 1 << 62, batch_size: 5, ..batched }, "`b` has 12"),
         (StridedBatchedConfig { stride_c: 0, ..batched }, "`stride_c` is 0, so matrices 0 and 1"),
@@ -79,10 +83,10 @@ fn matmul_names_the_argument() -> Outcome {
         (a.batch(2, 0), b, plain, "`a` is a batch of 2"),
         (a, b.batch(0, 0), plain, "`b` is a batch of 0"),
         (
-            Matrix::new(&input, 2, 1 << 31).strides(0, 0),
-            Matrix::new(&input, 1 << 31, 3).strides(0, 0),
+            Matrix::new(&input, 2, 1 << 29).strides(0, 0),
+            Matrix::new(&input, 1 << 29, 3).strides(0, 0),
             plain,
-            "columns of `a` is 2147483648",
+            "columns of `a` is 536870912",
         ),
         (a, b, plain.bias(&short), "`bias` has 1 elements, but one for each column of `c` needs 3"),
         (a, b, plain.scale_b(&empty), "`scale_b` has 0"),
