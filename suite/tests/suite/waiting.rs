@@ -381,3 +381,32 @@ fn main_can_return_while_other_threads_work() -> Outcome {
     assert!(finished.iter().take(6).all(|values| values == [1; 64]));
     Ok(())
 }
+
+/// A thread that waits inside AMD's runtime holds a lock that launches and queries need.
+#[test]
+fn on_amd_a_wait_enters_the_runtime_only_once_the_work_is_done() -> Outcome {
+    let host = needs!(host);
+    let as_amd = unsafe { Runtime::from_table(Platform::Amd, host_table()) };
+    let stream = HipContext::on_runtime(as_amd, host.ordinal())?.new_stream()?;
+    let device = host.device();
+    let blocking_calls =
+        || device.calls("hipStreamSynchronize") + device.calls("hipEventSynchronize");
+    let waits: [fn(&Arc<HipStream>) -> Outcome; 4] = [
+        |stream| stream.synchronize(),
+        |stream| stream.record_event(None)?.synchronize(),
+        |stream| stream.record_event(Some(EventFlags::BLOCKING_SYNC))?.synchronize(),
+        |stream| stream.clone_dtoh(&stream.alloc_zeros::<u8>(16)?).map(drop),
+    ];
+    for wait in waits {
+        let gate = device.hold(stream.hip_stream());
+        let (blocked_before, polls_before) = (blocking_calls(), device.calls("hipEventQuery"));
+        let own = stream.clone();
+        let waiter = thread::spawn(move || wait(&own));
+        assert!(eventually(|| device.calls("hipEventQuery") > polls_before + 10));
+        assert!(!waiter.is_finished());
+        assert_eq!(blocking_calls(), blocked_before);
+        gate.open();
+        joined(waiter)?;
+    }
+    Ok(())
+}
