@@ -96,7 +96,29 @@ impl Shape {
         }
         shape.check(Side::Input)?;
         shape.check(Side::Output)?;
+        shape.check_real_extent()?;
         Ok(shape)
+    }
+
+    /// cuFFT and rocFFT index a strided real transform in 32 bits, and cuFFT one of odd length too.
+    /// Past that they report no error, and use the wrong elements.
+    fn check_real_extent(&self) -> Result<()> {
+        let has_even_rows = self.lengths.last().is_some_and(|len| len.is_multiple_of(2));
+        let is_strided = self.input.stride > 1 || self.output.stride > 1;
+        if self.kind.real_side().is_none() || has_even_rows && !is_strided {
+            return Ok(());
+        }
+        for side in [Side::Input, Side::Output] {
+            let extent = self.extent(side, Placement::InPlace);
+            if u32::try_from(extent).is_err() {
+                return Err(invalid(format!(
+                    "{self}: the {} reaches {extent} elements, but from 2³² on a real transform needs \
+                     strides of 1 and an even last length; split the batch, or pack the data",
+                    side.name()
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Gives a layout its embedding, and a sound value for each number that addresses nothing.

@@ -34,7 +34,7 @@ use crate::layout::{Layout, Placement, Shape, invalid};
 ///
 /// | Kind | From planning | From an `exec` call |
 /// |---|---|---|
-/// | `InvalidInput` | A size below 1, or a layout whose elements overlap | A plan of another type; a buffer that is too short, misaligned or out of the device's reach; layouts that cannot be in place |
+/// | `InvalidInput` | A size below 1; a layout whose elements overlap; a real one of 2³² elements that is strided or of odd length | A plan of another type; a buffer that is too short, misaligned or out of the device's reach; layouts that cannot be in place |
 /// | `Load` | The platform's library is missing | |
 /// | `Unsupported` | The platform has no library, or AMD's is known to get the layout wrong | |
 /// | `OutOfMemory` | The transform or its work area does not fit | |

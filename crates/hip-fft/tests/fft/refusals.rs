@@ -25,6 +25,29 @@ fn bad_sizes() -> Outcome {
     Ok(())
 }
 
+/// cuFFT 12.0 gets each of the refused ones wrong, and rocFFT of ROCm 7.2 the strided ones.
+#[test]
+fn real_transforms_past_32_bits_need_even_rows_with_no_gaps() -> Outcome {
+    let ctx = needs_fft!();
+    // The stride and the distance of one side. The other is packed.
+    let plan = |n: usize, kind, is_output: bool, (stride, distance): (usize, usize)| {
+        let (embed, on) = (Some(&[n][..]), ctx.default_stream());
+        match is_output {
+            true => HipFft::plan_many(&[n], None, 1, 0, embed, stride, distance, kind, 3, on),
+            false => HipFft::plan_many(&[n], embed, stride, distance, None, 1, 0, kind, 3, on),
+        }
+    };
+    let (strided, far_apart) = ((1 << 29, 1), (1, 1 << 31));
+    for (kind, is_output) in [(R2C, false), (R2C, true), (C2R, false), (C2R, true)] {
+        let side = if is_output { "the output reaches" } else { "the input reaches" };
+        assert_fails(plan(16, kind, is_output, strided), InvalidInput, &[side, "split the batch"]);
+    }
+    assert_fails(plan(127, R2C, true, far_apart), InvalidInput, &["an even last length"]);
+    assert_eq!(plan(16, R2C, false, far_apart)?.input_len(), (1 << 32) + 16);
+    assert_eq!(plan(16, C2C, false, strided)?.input_len(), (15 << 29) + 3);
+    Ok(())
+}
+
 #[test]
 fn bad_layouts() -> Outcome {
     let ctx = needs_fft!();
