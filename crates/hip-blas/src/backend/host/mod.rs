@@ -7,6 +7,7 @@ mod blas;
 mod lines;
 mod lt;
 mod product;
+mod sums;
 mod vector;
 
 use std::sync::LazyLock;

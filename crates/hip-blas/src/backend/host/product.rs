@@ -11,6 +11,7 @@ use hip_host::{cores, parallel_for};
 use num_complex::Complex64;
 
 use super::lines::{Grid, Wide, with_wide_type};
+use super::sums::{CHUNK, add_columns, sum_rows};
 use crate::element::Kind;
 use crate::problem::Activation;
 
@@ -22,8 +23,6 @@ const MIN_TILE: usize = 64;
 const DEPTH: usize = 256;
 /// The multiplications that are worth waking another core for.
 const MIN_TASK: usize = 1 << 17;
-/// The elements of a line that are handled at a time, which fit the first cache.
-const CHUNK: usize = 1024;
 
 /// `c = activation(alpha · a · b + beta · c + bias)`, for a batch.
 #[derive(Clone, Copy)]
@@ -170,7 +169,7 @@ impl Job {
     unsafe fn by_column<W: Wide>(&self) {
         let lies_by_rows = self.m == 1 || self.a.col_stride == 1 && self.a.row_stride != 1;
         // Long in the direction in which `a` lies, so that its memory is read in long runs.
-        let (height, depth) = if lies_by_rows { (32, 16 * CHUNK) } else { (CHUNK, 512) };
+        let (height, depth) = if lies_by_rows { (32, 4 * CHUNK) } else { (CHUNK, 128) };
         let (down, deep) = (self.m.div_ceil(height), self.k.div_ceil(depth));
         let mut partial = vec![W::zeroed(); self.m * deep * self.batch];
         let partial_grid =
@@ -264,58 +263,4 @@ unsafe fn widened<W: Wide>(block: Grid, rows: usize, cols: usize, room: &mut Vec
         unsafe { block.at(0, col, 0).read(column) };
     }
     Grid::over(room, rows)
-}
-
-/// Sets each sum to that row of `a` times `x`.
-///
-/// # Safety
-///
-/// `a` must be readable for those sizes.
-unsafe fn sum_rows<W: Wide>(a: Grid, x: &[W], sums: &mut [W]) {
-    // Sums that do not depend on each other, which the compiler turns into vectors.
-    const LANES: usize = 32;
-    let mut room = [W::zeroed(); CHUNK];
-    for (row, sum) in sums.iter_mut().enumerate() {
-        let mut lanes = [W::zeroed(); LANES];
-        for inner in pieces(CHUNK, x.len()) {
-            // SAFETY: the piece is inside the row.
-            let a =
-                unsafe { a.at(row, inner.start, 0).transposed().column(&mut room[..inner.len()]) };
-            let ((a, a_rest), (x, x_rest)) =
-                (a.as_chunks::<LANES>(), x[inner].as_chunks::<LANES>());
-            for (a, x) in a.iter().zip(x) {
-                lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * x[lane]);
-            }
-            *sum = a_rest.iter().zip(x_rest).fold(*sum, |sum, (a, x)| sum + *a * *x);
-        }
-        *sum = lanes.into_iter().fold(*sum, |sum, lane| sum + lane);
-    }
-}
-
-/// Adds each column of `a`, times its element of `x`, to the sums, which are at most a [`CHUNK`].
-///
-/// # Safety
-///
-/// `a` must be readable for those sizes.
-unsafe fn add_columns<W: Wide>(a: Grid, x: &[W], sums: &mut [W]) {
-    let len = sums.len();
-    let mut rooms = [[W::zeroed(); CHUNK]; 4];
-    // Four at a time, which keeps four reads of memory under way and stores a quarter as often.
-    let (fours, rest) = x.as_chunks::<4>();
-    for (group, [x0, x1, x2, x3]) in fours.iter().enumerate() {
-        let [room0, room1, room2, room3] = &mut rooms;
-        let places = [(0, room0), (1, room1), (2, room2), (3, room3)];
-        // SAFETY: the columns are inside `a`.
-        let [a0, a1, a2, a3] = places
-            .map(|(col, room)| unsafe { a.at(0, 4 * group + col, 0).column(&mut room[..len]) });
-        let (a0, a1, a2, a3) = (&a0[..len], &a1[..len], &a2[..len], &a3[..len]);
-        for i in 0..len {
-            sums[i] = sums[i] + ((a0[i] * *x0 + a1[i] * *x1) + (a2[i] * *x2 + a3[i] * *x3));
-        }
-    }
-    for (col, factor) in (4 * fours.len()..).zip(rest) {
-        // SAFETY: the column is inside `a`.
-        let column = unsafe { a.at(0, col, 0).column(&mut rooms[0][..len]) };
-        sums.iter_mut().zip(column).for_each(|(sum, a)| *sum = *sum + *a * *factor);
-    }
 }
