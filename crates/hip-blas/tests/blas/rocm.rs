@@ -60,7 +60,7 @@ fn hipblaslt_sys_works_alone() -> Outcome {
 
 #[test]
 fn a_card_with_no_kernels_is_an_error_and_no_exit() -> Outcome {
-    if platform() != Platform::Amd {
+    if platform() != Platform::Amd || HipContext::device_count()? == 0 {
         skip!("needs an AMD device");
     }
     if child_input().is_none() {
