@@ -8,10 +8,10 @@ use super::product::pieces;
 
 /// The elements of a line that are handled at a time, which fit the first cache.
 pub(super) const CHUNK: usize = 4096;
-/// The columns that are added at a time, which keeps as many reads of memory under way.
+/// The lines that are read side by side, which keeps more reads of memory under way.
 const GROUP: usize = 4;
 /// The sums of one row that do not depend on each other, which the compiler turns into vectors.
-const LANES: usize = 32;
+const LANES: usize = 16;
 
 /// Runs `work`, which must be inlined, compiled for AVX2 if the processor has that.
 #[inline(always)]
@@ -34,28 +34,54 @@ fn with_wide_vectors(work: impl FnOnce()) {
 ///
 /// `a` must be readable for those sizes.
 pub(super) unsafe fn sum_rows<W: Wide>(a: Grid, x: &[W], sums: &mut [W]) {
-    let mut room = vec![W::zeroed(); x.len().min(CHUNK)];
-    with_wide_vectors(
-        #[inline(always)]
-        || {
-            for (row, sum) in sums.iter_mut().enumerate() {
-                let mut lanes = [W::zeroed(); LANES];
-                for inner in pieces(CHUNK, x.len()) {
-                    // SAFETY: the piece is inside the row.
-                    let a = unsafe {
-                        a.at(row, inner.start, 0).transposed().column(&mut room[..inner.len()])
-                    };
-                    let ((a, a_rest), (x, x_rest)) =
-                        (a.as_chunks::<LANES>(), x[inner].as_chunks::<LANES>());
-                    for (a, x) in a.iter().zip(x) {
-                        lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * x[lane]);
-                    }
-                    *sum = a_rest.iter().zip(x_rest).fold(*sum, |sum, (a, x)| sum + *a * *x);
-                }
-                *sum = lanes.into_iter().fold(*sum, |sum, lane| sum + lane);
+    let room_len = x.len().min(CHUNK);
+    let mut rooms = vec![W::zeroed(); sums.len().min(GROUP) * room_len];
+    for (group, sums) in sums.chunks_mut(GROUP).enumerate() {
+        for inner in pieces(CHUNK, x.len()) {
+            let mut rows: [&[W]; GROUP] = [&[]; GROUP];
+            for (row, room) in rooms.chunks_exact_mut(room_len).take(sums.len()).enumerate() {
+                let piece = a.at(group * GROUP + row, inner.start, 0).transposed();
+                // SAFETY: the piece is inside the row.
+                rows[row] = unsafe { piece.column(&mut room[..inner.len()]) };
             }
-        },
-    );
+            let x = &x[inner];
+            with_wide_vectors(
+                #[inline(always)]
+                || match (&mut *sums).try_into() {
+                    Ok(sums) => add_dots::<W, GROUP>(rows, x, sums),
+                    Err(_) => {
+                        for (row, sum) in rows.into_iter().zip(&mut *sums) {
+                            add_dots([row], x, std::array::from_mut(sum));
+                        }
+                    }
+                },
+            );
+        }
+    }
+}
+
+/// Adds each row times `x` to its sum.
+#[inline(always)]
+fn add_dots<W: Wide, const N: usize>(rows: [&[W]; N], x: &[W], sums: &mut [W; N]) {
+    let mut lanes = [[W::zeroed(); LANES]; N];
+    let (x, x_rest) = x.as_chunks::<LANES>();
+    let rows = rows.map(<[W]>::as_chunks::<LANES>);
+    for (step, x) in x.iter().enumerate() {
+        for (lanes, (row, _)) in lanes.iter_mut().zip(rows) {
+            let a = &row[step];
+            *lanes = std::array::from_fn(|lane| lanes[lane] + a[lane] * x[lane]);
+        }
+    }
+    for ((sum, lanes), (_, rest)) in sums.iter_mut().zip(&lanes).zip(rows) {
+        *sum = rest.iter().zip(x_rest).fold(*sum, |sum, (a, x)| sum + *a * *x);
+        *sum = total(*sum, lanes);
+    }
+}
+
+/// Inlined, this sum in order would keep the compiler from making vectors of the lanes.
+#[inline(never)]
+fn total<W: Wide>(start: W, lanes: &[W; LANES]) -> W {
+    lanes.iter().fold(start, |sum, lane| sum + *lane)
 }
 
 /// Adds each column of `a`, times its element of `x`, to the sums, of which there is at least one.
