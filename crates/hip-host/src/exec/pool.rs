@@ -1,12 +1,16 @@
 //! The threads that help with launches.
 //!
 //! A launch never waits for a helper that has not started on it, so one long kernel cannot hold up
-//! another stream's.
+//! another stream's. A helper stays awake for a moment after its work, since the next launch often comes
+//! at once, and a thread that is woken may be put on its waker's core.
 
 use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex, Once, PoisonError, RwLock};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use hip_platform::lock;
 use once_cell::sync::Lazy;
@@ -17,6 +21,11 @@ type Offer = Arc<RwLock<Option<&'static (dyn Fn() + Sync)>>>;
 /// One entry for each helper that is wanted.
 static OFFERS: Mutex<Vec<Offer>> = Mutex::new(Vec::new());
 static OFFERED: Condvar = Condvar::new();
+/// How many times work has been offered.
+static OFFER_COUNT: AtomicU64 = AtomicU64::new(0);
+
+/// How long a helper looks for more work before it sleeps.
+const AWAKE: Duration = Duration::from_micros(200);
 
 pub(crate) fn cores() -> usize {
     static CORES: Lazy<usize> =
@@ -50,6 +59,7 @@ pub(crate) fn share(helpers: usize, work: &(dyn Fn() + Sync)) {
         unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
     let withdrawal = Withdrawal(Arc::new(RwLock::new(Some(lent))));
     lock(&OFFERS).extend(std::iter::repeat_n(Arc::clone(&withdrawal.0), helpers));
+    OFFER_COUNT.fetch_add(1, Relaxed);
     OFFERED.notify_all();
     work();
 }
@@ -60,6 +70,17 @@ fn help() {
         let offer = offers.unwrap_or_else(PoisonError::into_inner).remove(0);
         if let Some(work) = *offer.read().unwrap_or_else(PoisonError::into_inner) {
             let _ = panic::catch_unwind(AssertUnwindSafe(work));
+        }
+        stay_awake();
+    }
+}
+
+/// Returns when there may be work, or after [`AWAKE`].
+fn stay_awake() {
+    let (seen, since) = (OFFER_COUNT.load(Relaxed), Instant::now());
+    if lock(&OFFERS).is_empty() {
+        while OFFER_COUNT.load(Relaxed) == seen && since.elapsed() < AWAKE {
+            thread::yield_now();
         }
     }
 }
