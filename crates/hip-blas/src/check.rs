@@ -6,7 +6,7 @@
 //!
 //! That is not enough, as some of the libraries' kernels count in 32 bits. cuBLAS 13 strays from a
 //! 16-bit matrix whose columns are 2 GiB apart, from a vector that spans over 2³¹ elements, and at
-//! sizes close to that. So there are two limits, below which no kernel has been seen to.
+//! sizes close to that. So there are two limits, and within them no kernel has been seen to stray.
 
 use std::ffi::c_void;
 use std::fmt::Display;

@@ -72,7 +72,7 @@ impl<'a> ColumnMajor<'a> {
             return Err(invalid(move || {
                 format!(
                     "`ld{name}` is {ld}, but a column of `{name}` has {rows} elements; matrices are \
-                 column-major"
+                     column-major"
                 )
             }));
         };
@@ -108,9 +108,9 @@ impl HipBlas {
     ///
     /// # Errors
     ///
-    /// [`InvalidInput`](hip_core::ErrorKind::InvalidInput), naming the argument, for a negative size, a leading
-    /// dimension that is less than a column, a buffer that is too short or out of the device's reach,
-    /// or a matrix past [the limits](crate#limits).
+    /// [`InvalidInput`](hip_core::ErrorKind::InvalidInput), naming the argument, for a negative size,
+    /// a leading dimension that is less than a column, a buffer that is too short or out of the device's
+    /// reach, or a matrix past [the limits](crate#limits).
     #[doc(alias = "sgemm", alias = "gemm_ex")]
     #[inline]
     pub fn gemm<In: GemmInput<Out>, Out: Element>(
