@@ -18,6 +18,9 @@ const LANES: usize = 16;
 fn with_wide_vectors(work: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
+        /// # Safety
+        ///
+        /// The processor must have AVX2.
         #[target_feature(enable = "avx2")]
         fn with_avx2(work: impl FnOnce()) {
             work();
