@@ -1,7 +1,6 @@
 //! BLAS's product of a matrix and a vector.
 
 use hip_core::{DevicePtr, DevicePtrMut, Result};
-use num_complex::Complex64;
 
 use crate::backend::call;
 use crate::check::{Buffer, dimension};
@@ -46,18 +45,15 @@ impl HipBlas {
         x: &impl DevicePtr<T>,
         y: &mut impl DevicePtrMut<T>,
     ) -> Result<()> {
-        let GemvConfig { trans, m, n, alpha, lda, incx, beta, incy } = config;
-        let (alpha, beta) = (alpha.to_number(), beta.to_number());
-        let config = GemvConfig { trans, m, n, alpha, lda, incx, beta, incy };
         let buffers = [Buffer::read("a", a), Buffer::read("x", x), Buffer::written("y", y)];
         self.check_and_call_gemv(config, buffers).map_err(|error| error.context("gemv"))
     }
 
     /// It is inlined for the reason that `gemm`'s checks are.
     #[inline(always)]
-    fn check_and_call_gemv(
+    fn check_and_call_gemv<T: Float>(
         &self,
-        config: GemvConfig<Complex64>,
+        config: GemvConfig<T>,
         [a, x, y]: [Buffer<'_>; 3],
     ) -> Result<()> {
         let GemvConfig { trans, m, n, alpha, lda, incx, beta, incy } = config;
@@ -72,8 +68,8 @@ impl HipBlas {
         }
 
         let (blas, kind) = (self.shared.blas, a.kind);
-        let alpha = HostScalar::new(alpha, kind.accumulator());
-        let beta = HostScalar::new(beta, kind.accumulator());
+        let alpha = HostScalar::new(alpha.to_number(), kind.accumulator());
+        let beta = HostScalar::new(beta.to_number(), kind.accumulator());
         let trans = trans.for_rocblas(kind);
         self.with_handle([a.access, x.access, y.access], false, |handle| {
             let (alpha, beta, a, x, y) = (alpha.ptr(), beta.ptr(), a.ptr(), x.ptr(), y.ptr());

@@ -39,6 +39,12 @@ impl Operation {
         if self == Self::N { Self::T } else { Self::N }
     }
 
+    /// How matrices are stored if this operation turns them into `layout`.
+    #[inline]
+    pub(crate) fn stored(self, layout: Layout) -> Layout {
+        if self == Self::N { layout } else { layout.transposed() }
+    }
+
     /// The number in rocBLAS, and in hipBLASLt too.
     #[inline]
     pub(crate) fn for_rocblas(self, kind: Kind) -> rocblas_operation {

@@ -106,7 +106,7 @@ impl HipBlas {
         padding: usize,
         copy: &'a mut Option<HipSlice<u8>>,
     ) -> Result<Operand<'a>> {
-        let from = if operation == Operation::N { layout } else { layout.transposed() };
+        let from = operation.stored(layout);
         let [rows, cols] = [from.rows, from.cols].map(|size| size.next_multiple_of(padding));
         let to = Layout::dense([rows, cols, if from.batch_stride == 0 { 1 } else { from.batch }]);
         let ld = blas_dimension("a padded size", rows.max(1))?;

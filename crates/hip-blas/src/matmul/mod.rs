@@ -159,7 +159,7 @@ fn gemm_suffices(input: Kind, output: Kind, steps: &Steps<'_>) -> bool {
 /// orders, and gets the `preferred` operation: 8-bit kernels exist only for `aᵀ · b`.
 #[inline(always)]
 fn in_place(Matrix { buffer, layout }: Argument<'_>, preferred: Operation) -> Option<Operand<'_>> {
-    let stored = if preferred == Operation::N { layout } else { layout.transposed() };
+    let stored = preferred.stored(layout);
     let (operation, ld) = match stored.leading_dimension() {
         Some(ld) => (preferred, ld),
         None => (preferred.transposed(), stored.transposed().leading_dimension()?),
@@ -220,8 +220,7 @@ fn as_output(c: Argument<'_>) -> Result<Operand<'_>> {
     let Some(output) = in_place(c, Operation::T) else {
         return Err(unusable_output(layout));
     };
-    let stored = if output.operation == Operation::N { layout } else { layout.transposed() };
-    if let Some(index) = stored.first_overlap(output.ld as usize) {
+    if let Some(index) = output.operation.stored(layout).first_overlap(output.ld as usize) {
         let stride = layout.batch_stride;
         return Err(invalid(move || {
             format!("the batch stride of `c` is {stride}, so its matrices 0 and {index} overlap")

@@ -81,11 +81,11 @@ impl HipStream {
         record: bool,
         work: impl FnOnce(hipStream_t) -> Result<T>,
     ) -> Result<T> {
-        let _in_runtime = enter_runtime()?;
+        let in_runtime = enter_runtime()?;
         let state = self.target();
         let capture = state.active_capture();
         self.check_accesses(accesses, capture)?;
-        self.device().bind()?;
+        self.device().bind_within(&in_runtime)?;
         let _nested = Activity::Submission.begin();
         let timeline = &state.timeline;
         let work = || work(timeline.driver().handle());
