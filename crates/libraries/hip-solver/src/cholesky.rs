@@ -7,8 +7,9 @@ use hip_blas::{ClassicFloat, Matrix};
 use hip_core::{DevicePtr, DevicePtrMut, HipStream, Result};
 
 use crate::backend::Routine;
+use crate::condition::{Condition, Triangles};
 use crate::handle::HipSolver;
-use crate::kernels::{Part, Test};
+use crate::kernels::{Part, Test, Verdict};
 use crate::matrices::{Kind, Matrices, Packed};
 
 /// The factor `L` of `A = L · Lᴴ`, for each matrix of a batch. It comes from [`HipSolver::cholesky`].
@@ -17,6 +18,7 @@ pub struct Cholesky<T> {
     solver: HipSolver,
     /// Only its lower triangle is written.
     factor: Packed,
+    condition: Condition,
     element: PhantomData<T>,
 }
 
@@ -31,8 +33,11 @@ impl HipSolver {
     pub fn cholesky<T: ClassicFloat>(&self, a: Matrix<&impl DevicePtr<T>>) -> Result<Cholesky<T>> {
         let a = self.input("a", a)?.square()?;
         let mut factor = self.pack(*a, Part::Lower)?;
-        self.factor_cholesky(factor.write())?;
-        Ok(Cholesky { solver: self.clone(), factor, element: PhantomData })
+        let (l, condition) = (factor.write(), Condition::default());
+        if self.factor_cholesky(l)? != Verdict::Good {
+            condition.estimate(self, Triangles::Cholesky { l })?;
+        }
+        Ok(Cholesky { solver: self.clone(), factor, condition, element: PhantomData })
     }
 
     /// Replaces the lower triangle of `a` with `L`, and leaves the upper one alone. A column-major `a`
@@ -47,10 +52,13 @@ impl HipSolver {
         a: Matrix<&mut impl DevicePtrMut<T>>,
     ) -> Result<()> {
         let a = self.output("a", a)?.square()?;
-        self.as_column_major(*a, Part::Lower, &|a| self.factor_cholesky(a))
+        self.as_column_major(*a, Part::Lower, &|l| match self.factor_cholesky(l)? {
+            Verdict::Doubtful => Condition::default().estimate(self, Triangles::Cholesky { l }),
+            Verdict::Good | Verdict::Deferred => Ok(()),
+        })
     }
 
-    fn factor_cholesky(&self, a: Matrices<'_>) -> Result<()> {
+    fn factor_cholesky(&self, a: Matrices<'_>) -> Result<Verdict> {
         let mut info = Packed::new(self.stream(), Kind::I32, [1, 1, a.batch])?;
         self.run(Routine::Cholesky, &[a, info.write()])?;
         self.check(a, Test::Cholesky { info: info.read() }, a.diagonal())
@@ -58,13 +66,17 @@ impl HipSolver {
 }
 
 impl<T: ClassicFloat> Cholesky<T> {
-    /// Replaces `b` with the `x` of `A · x = b`. It does not wait for the device.
+    /// Replaces `b` with the `x` of `A · x = b`. Only the first call can wait for the device.
+    ///
+    /// # Errors
+    ///
+    /// [`NotPositiveDefinite`](crate::Cause::NotPositiveDefinite) if `A` is too ill-conditioned for its
+    /// precision, though no pivot showed that. `b` is then kept.
     #[doc(alias = "potrs")]
     pub fn solve(&self, b: Matrix<&mut impl DevicePtrMut<T>>) -> Result<()> {
-        let Self { solver, factor, .. } = self;
+        let Self { solver, factor, condition, .. } = self;
         let b = solver.output("b", b)?.right_of(factor.read())?;
-        let factor = factor.read().repeated(b.batch);
-        solver.as_column_major(*b, Part::All, &|b| solver.run(Routine::CholeskySolve, &[factor, b]))
+        condition.solve(solver, Triangles::Cholesky { l: factor.read().repeated(b.batch) }, *b)
     }
 
     /// Writes `L`, with zeros above its diagonal.

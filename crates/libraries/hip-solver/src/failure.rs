@@ -9,13 +9,13 @@ use hip_core::{ErrorKind, HipError};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cause {
-    /// A pivot of Cholesky's is negative, NaN, or zero to within rounding.
+    /// A pivot of Cholesky's is negative or NaN, or the matrix is singular to working precision.
     NotPositiveDefinite = 1,
-    /// A pivot of LU is zero to within rounding.
+    /// A square matrix is singular to working precision.
     Singular,
-    /// A column is a combination of the earlier ones, to within rounding.
+    /// A column is a combination of others, to within rounding.
     DependentColumn,
-    /// A row of a wide matrix is a combination of the earlier ones, to within rounding.
+    /// A row of a wide matrix is a combination of others, to within rounding.
     DependentRow,
     /// The matrix holds a NaN or an infinity, or its factors overflow.
     NotFinite,
@@ -24,7 +24,7 @@ pub enum Cause {
 }
 
 /// The particulars of an error of the kind [`Numerical`](ErrorKind::Numerical). Where several matrices
-/// of a batch fail, it is of the first.
+/// of a batch fail, it is of the first that is found.
 ///
 /// ```
 /// use hip_solver::{Cause, Failure, prelude::*};
@@ -58,7 +58,8 @@ impl Failure {
         self.cause
     }
 
-    /// The first pivot, column or row that failed, counted from 0, where the cause has one.
+    /// The pivot, column or row that failed, counted from 0, where the cause has one. It is the first that
+    /// is lost in rounding. If none is, and the matrix is ill-conditioned, it is the smallest for its scale.
     pub fn pivot(&self) -> Option<usize> {
         (!matches!(self.cause, Cause::NotFinite | Cause::NoConvergence)).then_some(self.pivot)
     }
@@ -90,17 +91,18 @@ impl fmt::Display for Failure {
         match self.cause {
             Cause::NotPositiveDefinite => write!(
                 f,
-                "is not positive definite: pivot {pivot} is negative, NaN or lost in rounding; add to \
-                 its diagonal, or use `lu`"
+                "is not positive definite: pivot {pivot} is negative, NaN, or too small for the \
+                 precision; add to its diagonal, or use `lu` or a wider type"
             ),
             Cause::Singular => write!(
                 f,
-                "is singular: pivot {pivot} is zero or lost in rounding; `svd` gives its rank"
+                "is singular: pivot {pivot} is zero, or too small for the precision; `svd` gives its \
+                 rank and condition"
             ),
             Cause::DependentColumn | Cause::DependentRow => write!(
                 f,
-                "is rank-deficient: {} {pivot} is a combination of the earlier ones; leave it out, or \
-                 use `svd`",
+                "is rank-deficient: {} {pivot} is a combination of others, to within rounding; \
+                 leave it out, or use `svd`",
                 if self.cause == Cause::DependentRow { "row" } else { "column" }
             ),
             Cause::NotFinite => f.write_str("holds a NaN or an infinity, or its factors overflow"),

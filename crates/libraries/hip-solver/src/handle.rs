@@ -20,6 +20,7 @@ pub struct HipSolver {
     blas: HipBlas,
     pub(crate) inner: Arc<Inner>,
     pub(crate) defers_errors: bool,
+    pub(crate) allows_ill_conditioned: bool,
     pub(crate) forces_jacobi: bool,
     pub(crate) max_sweeps: u32,
 }
@@ -53,7 +54,7 @@ impl HipSolver {
         let blas = HipBlas::new(Arc::clone(&stream))?;
         let inner = Inner { name, backend: open(&stream)?, rules, kernels: Kernels::new(&stream)? };
         let inner = Arc::new(inner);
-        Ok(Self { blas, inner, defers_errors: false, forces_jacobi: false, max_sweeps: 60 })
+        Ok(Self { blas, inner, defers_errors: false, allows_ill_conditioned: false, forces_jacobi: false, max_sweeps: 60 })
     }
 
     /// The stream that calls go to.
@@ -92,6 +93,14 @@ impl HipSolver {
     /// A failed matrix's solutions or values then hold a NaN, and the rest of its batch is right.
     pub fn defer_errors(&mut self, is_deferred: bool) {
         self.defers_errors = is_deferred;
+    }
+
+    /// Leaves out the estimate of the condition, so that a matrix fails only at a pivot that is lost in
+    /// rounding. A solution then has a small residual, but may have no right digit. It is off at first.
+    ///
+    /// This suits inverse iteration, and saves time where the matrices are known to be good.
+    pub fn allow_ill_conditioned(&mut self, is_allowed: bool) {
+        self.allows_ill_conditioned = is_allowed;
     }
 
     /// Finds all eigenvalues and singular values by Jacobi's method, which a GPU otherwise uses only in

@@ -38,11 +38,13 @@
 
 // A call checks its arguments (`argument`), and copies its input to a column-major matrix of its own
 // (`matrices`). So a library sees one layout, and the input is kept. It then runs LAPACK's routines
-// (`backend`), has a kernel judge the result (`kernels::check`), and copies that out.
+// (`backend`), has a kernel judge the result (`kernels::check`), and copies that out. A solve
+// also estimates the matrix's condition (`condition`).
 mod argument;
 #[allow(unsafe_code)]
 mod backend;
 mod cholesky;
+mod condition;
 mod failure;
 mod handle;
 #[allow(unsafe_code)]

@@ -7,8 +7,9 @@ use hip_blas::{ClassicFloat, Matrix};
 use hip_core::{DevicePtr, DevicePtrMut, HipSlice, HipStream, Result};
 
 use crate::backend::Routine;
+use crate::condition::{Condition, Triangles};
 use crate::handle::HipSolver;
-use crate::kernels::{Part, Scaling, Source, Test};
+use crate::kernels::{Part, Scaling, Source, Test, Verdict};
 use crate::matrices::{Kind, Matrices, Packed};
 
 /// The factors of `P · A = L · U`, for each matrix of a batch. It comes from [`HipSolver::lu`].
@@ -21,6 +22,7 @@ pub struct Lu<T> {
     /// The powers of two that the columns were divided by, if they are complex. cuBLAS divides by a
     /// complex pivot by way of its square, so a very large one would give wrong factors and no error.
     exponents: Option<Packed>,
+    condition: Condition,
     element: PhantomData<T>,
 }
 
@@ -32,7 +34,7 @@ impl HipSolver {
     /// [`Singular`](crate::Cause::Singular), and [those of every call](crate#errors).
     #[doc(alias = "getrf")]
     pub fn lu<T: ClassicFloat>(&self, a: Matrix<&impl DevicePtr<T>>) -> Result<Lu<T>> {
-        self.factor_lu(*self.input("a", a)?.square()?)
+        self.factor_lu(*self.input("a", a)?.square()?, |verdict| verdict != Verdict::Good)
     }
 
     /// Replaces `b` with the `x` of `a · x = b`, for a square `a`.
@@ -48,7 +50,7 @@ impl HipSolver {
     ) -> Result<()> {
         let a = self.input("a", a)?.square()?;
         let b = self.output("b", b)?.right_of(*a)?.apart_from(&[a])?;
-        self.factor_lu::<T>(*a)?.substitute(*b)
+        self.factor_lu::<T>(*a, |_| false)?.substitute(*b)
     }
 
     /// Writes the inverse of `a`. To multiply by it, [`solve`](Self::solve) is faster and more accurate.
@@ -65,12 +67,13 @@ impl HipSolver {
         let a = self.input("a", a)?.square()?;
         let inverse = self.output("inverse", inverse)?.shaped(a.shape())?.apart_from(&[a])?;
         // cuSOLVER has no `getri`, and rocSOLVER's has a race on waves of 32 before ROCm 7.14.
-        let lu = self.factor_lu::<T>(*a)?;
+        let lu = self.factor_lu::<T>(*a, |_| true)?;
         self.set_identity(*inverse)?;
         lu.substitute(*inverse)
     }
 
-    fn factor_lu<T>(&self, a: Matrices<'_>) -> Result<Lu<T>> {
+    /// `estimates_now` says whether the estimate of the condition is not left to the first solve.
+    fn factor_lu<T>(&self, a: Matrices<'_>, estimates_now: fn(Verdict) -> bool) -> Result<Lu<T>> {
         let exponents =
             a.kind.is_complex().then(|| self.exponents(a, Part::All, a.cols)).transpose()?;
         // NVIDIA's search for a pivot can lose a NaN, so the check looks for those in `a` itself.
@@ -82,13 +85,21 @@ impl HipSolver {
         let mut info = Packed::new(self.stream(), Kind::I32, [1, 1, a.batch])?;
         let lu = factors.write();
         self.run(Routine::Lu, &[lu, pivots.write(), info.write()])?;
-        self.check(lu, Test::Lu { input: a, pivots: pivots.write() }, lu.diagonal())?;
-        Ok(Lu { solver: self.clone(), factors, pivots, exponents, element: PhantomData })
+        let (swaps, condition) = (pivots.write(), Condition::default());
+        if estimates_now(self.check(lu, Test::Lu { input: a, pivots: swaps }, lu.diagonal())?) {
+            condition.estimate(self, Triangles::Lu { lu, pivots: swaps })?;
+        }
+        Ok(Lu { solver: self.clone(), factors, pivots, exponents, condition, element: PhantomData })
     }
 }
 
 impl<T: ClassicFloat> Lu<T> {
-    /// Replaces `b` with the `x` of `A · x = b`. It does not wait for the device.
+    /// Replaces `b` with the `x` of `A · x = b`. Only the first call can wait for the device.
+    ///
+    /// # Errors
+    ///
+    /// [`Singular`](crate::Cause::Singular) if `A` is too ill-conditioned for its precision, though no pivot
+    /// showed that. `b` is then kept.
     #[doc(alias = "getrs")]
     pub fn solve(&self, b: Matrix<&mut impl DevicePtrMut<T>>) -> Result<()> {
         self.substitute(*self.solver.output("b", b)?.right_of(self.factors.read())?)
@@ -117,9 +128,8 @@ impl<T: ClassicFloat> Lu<T> {
     }
 
     fn substitute(&self, b: Matrices<'_>) -> Result<()> {
-        let [factors, pivots] = [&self.factors, &self.pivots].map(|it| it.read().repeated(b.batch));
-        let solve = |b: Matrices<'_>| self.solver.run(Routine::LuSolve, &[factors, pivots, b]);
-        self.solver.as_column_major(b, Part::All, &solve)?;
+        let [lu, pivots] = [&self.factors, &self.pivots].map(|it| it.read().repeated(b.batch));
+        self.condition.solve(&self.solver, Triangles::Lu { lu, pivots }, b)?;
         self.exponents.as_ref().map_or(Ok(()), |exponents| {
             self.solver.copy(
                 Source::new(b).scaled(Scaling::Divide, exponents.read().t()),

@@ -47,6 +47,10 @@ impl Kind {
         }
     }
 
+    pub(crate) fn epsilon(self) -> f64 {
+        if self.real() == Self::F32 { f32::EPSILON.into() } else { f64::EPSILON }
+    }
+
     pub(crate) fn is_complex(self) -> bool {
         self != self.real()
     }

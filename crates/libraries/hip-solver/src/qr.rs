@@ -12,7 +12,7 @@ use hip_library::check::invalid;
 
 use crate::argument::Argument;
 use crate::backend::Routine;
-use crate::failure::Cause;
+use crate::condition::{Condition, Triangles};
 use crate::handle::HipSolver;
 use crate::kernels::{Part, Scaling, Source, Test};
 use crate::matrices::{Matrices, Packed};
@@ -40,7 +40,7 @@ impl HipSolver {
     ///
     /// # Errors
     ///
-    /// [`NotFinite`](Cause::NotFinite), and [those of every call](crate#errors).
+    /// [`NotFinite`](crate::Cause::NotFinite), and [those of every call](crate#errors).
     #[doc(alias = "geqrf")]
     pub fn qr<T: ClassicFloat>(&self, a: Matrix<&impl DevicePtr<T>>) -> Result<Qr<T>> {
         let a = self.input("a", a)?;
@@ -56,8 +56,8 @@ impl HipSolver {
     ///
     /// # Errors
     ///
-    /// [`DependentColumn`](Cause::DependentColumn) or, for a wide `a`,
-    /// [`DependentRow`](Cause::DependentRow), and [those of every call](crate#errors). `x` is then kept.
+    /// [`DependentColumn`](crate::Cause::DependentColumn) or, for a wide `a`,
+    /// [`DependentRow`](crate::Cause::DependentRow), and [those of every call](crate#errors). `x` is then kept.
     #[doc(alias = "gels", alias = "lstsq")]
     pub fn least_squares<T: ClassicFloat>(
         &self,
@@ -167,10 +167,10 @@ impl Factors {
 
     fn solve_r(&self, solver: &HipSolver, b: Matrices<'_>, is_adjoint: bool) -> Result<()> {
         let [r, exponents] = [&self.packed, &self.exponents].map(|it| it.read().repeated(b.batch));
-        let dependence =
-            Some(if is_adjoint { Cause::DependentRow } else { Cause::DependentColumn });
-        solver.check(r, Test::Qr { exponents, dependence }, b)?;
-        solver.run(Routine::SolveR { is_adjoint }, &[r.block(0..r.cols, 0..r.cols), b])
+        let triangles = Triangles::Qr { r: r.block(0..r.cols, 0..r.cols), is_adjoint };
+        solver.check(r, Test::Qr { exponents, dependence: Some(triangles.cause()) }, b)?;
+        // A replay may have changed the factors since an earlier estimate.
+        Condition::default().solve(solver, triangles, b)
     }
 
     fn apply_q(&self, solver: &HipSolver, b: Matrices<'_>, is_adjoint: bool) -> Result<()> {

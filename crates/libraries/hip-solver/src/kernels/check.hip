@@ -5,8 +5,6 @@
 // of the factors is in one of the sums, so they also show any NaN or infinity.
 
 enum Test { CHOLESKY, LU, QR, SPECTRUM };
-// As in failure.rs, which has the causes of a small pivot between these.
-enum Cause { GOOD, NOT_FINITE_CAUSE = 5, NO_CONVERGENCE };
 
 struct Check {
     View<const Scalar> factors;
@@ -17,13 +15,11 @@ struct Check {
     View<const unsigned> exponents;
     View<const int> info;
     View<int> swaps;
-    // The complement of the first failure's word, and the number of blocks that are done. Both start and
-    // end as 0.
-    Index* progress;
-    // Gets that word with `flags`, unless it holds an earlier one.
-    volatile Index* report;
-    Index test, small_pivot_cause, flags;
+    Report report;
+    Index test, small_pivot_cause;
     double tolerance;
+    // A pivot within this many times its rounding error is doubtful.
+    double margin;
 };
 
 // The size of term j of pivot k's sum.
@@ -51,6 +47,11 @@ __device__ inline void add_terms(View<const Scalar> a, Index first, Real toleran
                 sums[i] += term<TEST>(a, j, first + i, tolerance);
 }
 
+__device__ inline Index judge_size(const Check& job, Real pivot, Real rounding_error) {
+    if (job.report.doubt && pivot < rounding_error * Real(job.margin)) *job.report.doubt = 1;
+    return pivot > rounding_error ? GOOD : job.small_pivot_cause;
+}
+
 __device__ inline Index judge(const Check& job, Index member, Index k, Real rounding_error) {
     const auto a = job.factors.member(member);
     const int info = job.info.first ? job.info.member(member)(0, 0) : 0;
@@ -58,7 +59,7 @@ __device__ inline Index judge(const Check& job, Index member, Index k, Real roun
         // After a failure, a library leaves the other columns in any state.
         if (info) return Index(info) == k + 1 ? job.small_pivot_cause : GOOD;
         const Real root = real_part(a(k, k));
-        return root > 0 && root * root > rounding_error ? GOOD : job.small_pivot_cause;
+        return judge_size(job, root > 0 ? root * root : 0, rounding_error);
     }
     if (job.exponents.first && job.exponents.member(member)(0, k) == NOT_FINITE) return NOT_FINITE_CAUSE;
     if (job.test == SPECTRUM) {
@@ -67,8 +68,7 @@ __device__ inline Index judge(const Check& job, Index member, Index k, Real roun
     }
     if (exponent_of(rounding_error) == NOT_FINITE) return NOT_FINITE_CAUSE;
     if (job.small_pivot_cause == GOOD) return GOOD;
-    const Real pivot = job.test == LU ? magnitude(a(k, k)) : squared(a(k, k));
-    return pivot > rounding_error ? GOOD : job.small_pivot_cause;
+    return judge_size(job, job.test == LU ? magnitude(a(k, k)) : squared(a(k, k)), rounding_error);
 }
 
 __device__ inline void check_pivot(const Check& job, Index member, Index k, Real rounding_error) {
@@ -80,12 +80,10 @@ __device__ inline void check_pivot(const Check& job, Index member, Index k, Real
     const Index cause = judge(job, member, k, rounding_error);
     if (cause == GOOD) return;
     const auto results = job.results.member(member);
-    for (Index col = 0; col < results.cols; ++col) results(k, col) = Real(__uint_as_float(0x7fc00000));
-    atomicMax(&job.progress[0], ~(member << 34 | k << 4 | cause));
-    __threadfence();
+    for (Index col = 0; col < results.cols; ++col) results(k, col) = not_a_number();
+    job.report.add(member, k, cause);
 }
 
-// The block's size is a power of two.
 extern "C" __global__ void __launch_bounds__(CHECK_THREADS) check(Check job) {
     __shared__ Real sums[PIVOTS][CHECK_THREADS];
     const Index groups = (job.factors.cols + PIVOTS - 1) / PIVOTS;
@@ -100,23 +98,10 @@ extern "C" __global__ void __launch_bounds__(CHECK_THREADS) check(Check job) {
         case QR: add_terms<QR>(a, first, Real(job.tolerance), own); break;
         }
         add_terms<SPECTRUM>(job.others.member(member), first, 0, own);
-#pragma unroll
-        for (int i = 0; i < PIVOTS; ++i) sums[i][threadIdx.x] = own[i];
-        __syncthreads();
-        for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
-            for (unsigned at = threadIdx.x; at < half * PIVOTS; at += blockDim.x) {
-                Real* sum = &sums[at >> (__ffs(half) - 1)][at & (half - 1)];
-                sum[0] += sum[half];
-            }
-            __syncthreads();
-        }
+        combine(own, sums);
         for (Index i = threadIdx.x; i < PIVOTS && first + i < a.cols; i += blockDim.x)
             check_pivot(job, member, first + i, sums[i][0]);
         __syncthreads();
     }
-    if (threadIdx.x > 0 || atomicAdd(&job.progress[1], Index(1)) + 1 < gridDim.x) return;
-    __threadfence();
-    atomicExch(&job.progress[1], Index(0));
-    const Index failure = atomicExch(&job.progress[0], Index(0));
-    if (failure && !*job.report) *job.report = ~failure | job.flags;
+    job.report.finish();
 }

@@ -1,16 +1,13 @@
 //! Launches the kernel of `check.hip`, and returns what it finds.
 
 use bytemuck::{Pod, Zeroable};
-use hip_core::{DevicePtr, Result};
+use hip_core::Result;
 
-use super::{Kernel, View, row_of};
-use crate::failure::{Cause, IN_BATCH, error_of};
+use super::report::{PIVOTS, Report, Verdict};
+use super::{Kernel, View};
+use crate::failure::Cause;
 use crate::handle::HipSolver;
-use crate::matrices::{Kind, Matrices};
-
-/// How many pivots a block takes at a time. As many neighbours in a column fill a memory transaction.
-pub(super) const PIVOTS: usize = 8;
-pub(super) const THREADS: usize = 256;
+use crate::matrices::Matrices;
 
 /// What the factors are, and what else tells of them.
 #[derive(Clone, Copy)]
@@ -44,21 +41,11 @@ struct CheckJob {
     exponents: View,
     info: View,
     swaps: View,
-    progress: usize,
-    report: usize,
+    report: Report,
     test: u64,
     small_pivot_cause: u64,
-    flags: u64,
     tolerance: f64,
-}
-
-/// The rounding error of a sum of `terms`, as a part of their total size.
-///
-/// The usual bound grows with their number. In single precision it would soon refuse matrices whose
-/// solutions are good, so it is capped.
-fn tolerance(kind: Kind, terms: usize) -> f64 {
-    let epsilon = if kind.real() == Kind::F32 { f32::EPSILON.into() } else { f64::EPSILON };
-    (4.0 * terms as f64 * epsilon).min(2e-6)
+    margin: f64,
 }
 
 impl HipSolver {
@@ -71,10 +58,10 @@ impl HipSolver {
         factors: Matrices<'_>,
         test: Test<'_>,
         results: Matrices<'_>,
-    ) -> Result<()> {
-        let ([rows, cols, batch], stream) = (factors.shape(), self.stream());
+    ) -> Result<Verdict> {
+        let [rows, cols, batch] = factors.shape();
         if cols == 0 || batch == 0 {
-            return Ok(());
+            return Ok(Verdict::Good);
         }
         let (number, cause, exponents, info, swaps) = match test {
             Test::Cholesky { info } => {
@@ -98,42 +85,27 @@ impl HipSolver {
         );
         assert!([results].iter().chain(&info).chain(&swaps).all(|it| it.batch == batch));
 
-        let is_deferred = self.defers_errors || stream.is_capturing();
-        let mut own_word =
-            (!is_deferred).then(|| stream.context().alloc_pinned::<u64>(1)).transpose()?;
-        let report = own_word.as_mut().map(|word| word.write_access());
-        let progress = self.inner.kernels.progress.shared_write_access()?;
-        let job = CheckJob {
+        // The rounding error of a sum, as a part of its terms' total size. The usual bound grows with their
+        // number. In single precision it would soon refuse matrices whose solutions are good, so it is capped.
+        let epsilon = factors.kind.epsilon();
+        let tolerance = (4.0 * rows.max(1) as f64 * epsilon).min(2e-6);
+        let job = |report| CheckJob {
             factors: factors.into(),
             others: others.into(),
             results: results.real_parts().into(),
             exponents: exponents.into(),
             info: info.into(),
             swaps: swaps.into(),
-            progress: progress.ptr().expose_provenance(),
-            report: match report {
-                Some(word) => word.ptr().expose_provenance(),
-                None => stream.kernel_error_word(error_of)?,
-            },
+            report,
             test: number,
             small_pivot_cause: cause.map_or(0, |cause| cause as u64),
-            flags: if batch > 1 { IN_BATCH } else { 0 },
-            tolerance: tolerance(factors.kind, rows),
+            tolerance,
+            margin: 4.0 * epsilon.sqrt() / tolerance,
         };
-        let threads = if self.inner.rules.is_cpu {
-            1
-        } else {
-            rows.min(cols).next_power_of_two().clamp(32, THREADS)
-        };
-        let config = row_of(cols.div_ceil(PIVOTS) * batch, threads);
+        let config = self.summing(cols.div_ceil(PIVOTS) * batch, rows.min(cols));
         let matrices =
             [Some(factors), Some(results), others, exponents, info, swaps].into_iter().flatten();
-        let accesses = matrices.map(|it| it.access()).chain([progress]).chain(report);
-        // SAFETY: the shapes agree, and a stream's error word lasts as long as its context.
-        unsafe { self.launch((Kernel::Check, factors.kind), config, accesses, &job) }?;
-
-        let Some(word) = own_word else { return Ok(()) };
-        stream.synchronize()?;
-        word.with_slice(|word| if word[0] == 0 { Ok(()) } else { Err(error_of(word[0])) })?
+        // SAFETY: the shapes agree.
+        unsafe { self.judge((Kernel::Check, factors), config, matrices.map(|it| it.access()), job) }
     }
 }

@@ -2,9 +2,11 @@
 //! first use.
 
 mod check;
+mod condition;
 mod copy;
 mod jacobi;
 mod panels;
+mod report;
 
 use std::sync::{Arc, OnceLock};
 
@@ -14,7 +16,9 @@ use hip_launch::prelude::*;
 use hip_library::shared_module;
 
 pub(crate) use self::check::Test;
+pub(crate) use self::condition::{Estimate, Norm, PROBES, Probes};
 pub(crate) use self::copy::{Part, Scaling, Source};
+pub(crate) use self::report::Verdict;
 use crate::handle::HipSolver;
 use crate::matrices::{Kind, Matrices};
 
@@ -28,6 +32,8 @@ enum Kernel {
     #[cfg_attr(not(feature = "nvidia"), expect(dead_code))]
     Addresses,
     Check,
+    Norms,
+    Estimate,
     Jacobi,
     CholeskyPanel,
     LuPanel,
@@ -40,13 +46,15 @@ impl Kernel {
 
     /// Its name, and the name and the text of its source.
     fn source(self) -> (&'static str, (&'static str, &'static str)) {
-        let basic = ("basic", concat!(include_str!("copy.hip"), include_str!("check.hip")));
+        let basic = ("basic", concat!(include_str!("copy.hip"), include_str!("report.hip"), include_str!("check.hip"), include_str!("condition.hip")));
         let panels = ("panels", include_str!("panels.hip"));
         match self {
             Self::Copy => ("copy", basic),
             Self::Measure => ("measure", basic),
             Self::Addresses => ("addresses", basic),
             Self::Check => ("check", basic),
+            Self::Norms => ("norms", basic),
+            Self::Estimate => ("estimate", basic),
             Self::Jacobi => ("jacobi", ("jacobi", include_str!("jacobi.hip"))),
             Self::CholeskyPanel => ("cholesky_panel", panels),
             Self::LuPanel => ("lu_panel", panels),
@@ -60,7 +68,7 @@ impl Kernel {
 pub(crate) struct Kernels {
     /// For each of the four types.
     functions: [[OnceLock<HipFunction>; Kernel::COUNT]; 4],
-    /// The `progress` of check.hip.
+    /// The `progress` of report.hip.
     progress: HipSlice<u64>,
 }
 
@@ -114,8 +122,9 @@ impl HipSolver {
             .name("hip-solver.hip")
             .define("REAL", if kind.real() == Kind::F32 { "float" } else { "double" })
             .define("IS_COMPLEX", u8::from(kind.is_complex()))
-            .define("PIVOTS", check::PIVOTS)
-            .define("CHECK_THREADS", check::THREADS);
+            .define("PIVOTS", report::PIVOTS)
+            .define("PROBES", PROBES)
+            .define("CHECK_THREADS", report::THREADS);
         let compile =
             || context.compile_with([include_str!("common.hip"), source].concat(), &options);
         let module_name = format!("hip-solver's {source_name} kernels for {kind:?}");

@@ -1,6 +1,7 @@
 //! hip-solver's tests. `HIP_PLATFORM` chooses where they run.
 
 mod arrays;
+mod condition;
 mod dense;
 mod device;
 mod factors;
@@ -59,9 +60,12 @@ macro_rules! for_each_type {
 }
 use for_each_type;
 
-/// The sides to try. `HIP_RS_TEST_CASES` adds one of that length.
+/// A further side to try, from `HIP_RS_TEST_CASES`.
+fn asked_side() -> Option<usize> {
+    std::env::var("HIP_RS_TEST_CASES").ok().map(|side| side.parse().unwrap())
+}
+
 fn sides() -> Vec<usize> {
-    let asked = std::env::var("HIP_RS_TEST_CASES").ok().map(|side| side.parse().unwrap());
     let usual: &[usize] = if hip_suite::is_slow() { &[0, 1, 5] } else { &[0, 1, 2, 7, 19] };
-    usual.iter().copied().chain(asked).collect()
+    usual.iter().copied().chain(asked_side()).collect()
 }

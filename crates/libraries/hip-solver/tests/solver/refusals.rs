@@ -95,7 +95,9 @@ fn the_sanitizer_finds_no_fault_in_the_kernels_and_reports_an_unwritten_input() 
         &mut values,
         Matrix::new(&mut vh, 2, 2),
     )?;
+    solver.least_squares(Matrix::new(&u, 3, 2), Matrix::new(&a, 3, 1), Matrix::new(&mut values, 2, 1))?;
     let lu = solver.lu(Matrix::new(&vh, 2, 2))?;
+    lu.solve(Matrix::new(&mut values, 2, 1))?;
 
     // SAFETY: the sanitizer stops the call before it reads them.
     let mut unwritten = unsafe { stream.alloc::<f64>(2) }?;

@@ -9,8 +9,6 @@ use crate::{Setup, for_each_type, setup, sides};
 
 for_each_type!(eigen, svd);
 
-const FAULTS: &str = "rocSOLVER's singular vectors end the emulator's process";
-
 fn check_eigen<T: Number>(
     Setup { solver, stream, .. }: &Setup,
     order: Order,
@@ -85,11 +83,6 @@ fn eigen<T: Number>(setup: &mut Setup) -> Outcome {
 }
 
 fn svd<T: Number>(setup: &mut Setup) -> Outcome {
-    if hip_suite::is_slow() {
-        setup.solver.force_jacobi(true);
-        check_svd::<T>(setup, Order::Rows, &assorted::<T>([9, 5], false, true))?;
-        hip_suite::skip!(FAULTS);
-    }
     sides().into_iter().flat_map(|n| [[n, n], [2 * n + 1, n], [n, n + 1]]).try_for_each(|[m, n]| {
         let mut all = assorted::<T>([m, n], false, true);
         all.push(Dense::from_fn(m, n, |_, _| 1.0));
@@ -104,9 +97,6 @@ fn split_into_blocks<T: Number>(setup: &Setup) -> Outcome {
     let side = if hip_suite::is_slow() { 2 } else { 30 };
     let a = [dense.map(|i, j, it| if i / side == j / side { it } else { 0.0.into() })];
     check_eigen::<T>(setup, Order::Rows, &a)?;
-    if hip_suite::is_slow() {
-        hip_suite::skip!(FAULTS);
-    }
     check_svd::<T>(setup, Order::Rows, &a)
 }
 
