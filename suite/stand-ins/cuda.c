@@ -199,15 +199,15 @@ int cuFuncSetAttribute(Handle* function, int attribute, int value) {
     REQUIRE(attribute == 8 && value == (100 + current->ordinal) << 10, INVALID_VALUE);
     return 0;
 }
-int cuLaunchKernel(Handle* function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
-                   unsigned shared, Handle* stream, void** params, void** extra) {
+typedef struct { unsigned grid[3], block[3], shared; Handle* stream; void* attributes; unsigned attribute_count; } Launch;
+int cuLaunchKernelEx(const Launch* it, Handle* function, void** params, void** extra) {
     NEEDS_OWN(function);
-    NEEDS_OWN(stream);
-    REQUIRE(!params != !extra, INVALID_VALUE);
+    NEEDS_OWN(it->stream);
+    REQUIRE(!params != !extra && it->attribute_count == 0, INVALID_VALUE);
     REQUIRE(!extra || (extra[0] == (void*)1 && extra[2] == (void*)2 && extra[4] == NULL), INVALID_VALUE);
     unsigned first = *(unsigned*)(params ? params[0] : extra[1]);
-    fprintf(stderr, "stand-in: GPU %d runs %ux%ux%u blocks of %ux%ux%u with %u bytes, given %u\n", current->ordinal, gx,
-            gy, gz, bx, by, bz, shared, first);
+    fprintf(stderr, "stand-in: GPU %d runs %ux%ux%u blocks of %ux%ux%u with %u bytes, given %u\n", current->ordinal,
+            it->grid[0], it->grid[1], it->grid[2], it->block[0], it->block[1], it->block[2], it->shared, first);
     if (first >= 200 && first <= 999) current->fault = first;
     return 0;
 }

@@ -50,6 +50,8 @@ pub enum Float8Encoding {
 }
 
 impl Kind {
+    pub(crate) const COUNT: usize = Self::E5M2Fnuz as usize + 1;
+
     #[inline]
     pub(crate) fn size(self) -> usize {
         match self {

@@ -19,7 +19,7 @@ use rocblas_sys::{
     rocblas_datatype as Type, rocblas_gemm_algo, rocblas_handle, rocblas_operation, rocblas_status,
 };
 
-use crate::backend::{Backend, Purpose, Rules, amd};
+use crate::backend::{Backend, Extras, Purpose, Rules, amd};
 use crate::check::Buffer;
 use crate::prelude::*;
 use crate::problem::{Operand, Product};
@@ -371,6 +371,44 @@ fn our_own_norm_keeps_large_and_small_numbers() -> Outcome {
             let mut norm = f64::NAN;
             blas.nrm2(Nrm2Config { n, incx: 2 }, &x, &mut norm)?;
             assert_eq!(norm, expected * scale);
+        }
+    }
+    Ok(())
+}
+
+/// The host has loops of its own for `geam` and `ger`, which makes them a reference for a GPU's kernel.
+#[test]
+fn the_kernel_of_sums_agrees_with_the_hosts_loops() -> Outcome {
+    let context = needs!(host, |builder| builder.sanitizing(true));
+    let stream = context.default_stream();
+    let usual = Backend::of(&context, Purpose::Handle);
+    let with_loops = HipBlas::with_backend(&usual, stream.clone())?;
+    let with_kernel =
+        HipBlas::with_backend(&Backend { extras: Extras::default(), ..usual }, stream.clone())?;
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut part = || f64::from(random.i8(-9..9));
+    let input = stream.clone_htod(&Vec::from_iter((0..4000).map(|_| Complex64::new(part(), part()))))?;
+    let (alpha, beta) = (Complex64::new(1.0, 2.0), Complex64::new(-1.0, 1.0));
+    for (rows, cols) in [(1, 40), (5, 3), (32, 32), (35, 17), (16, 70)] {
+        for choices in 0..8 {
+            let [of_a, of_b, of_c] =
+                [0, 1, 2].map(|bit| if choices >> bit & 1 == 1 { (cols, 1) } else { (1, rows + 1) });
+            let a = Matrix::new(&input, cols, rows).strides(of_a.1, 2 * of_a.0).adjoint();
+            let b = Matrix::new(&input, rows, cols).strides(of_b.0, of_b.1).batch(2, 3);
+            for routine in 0..3 {
+                let [expected, got] = [&with_loops, &with_kernel].map(|blas| {
+                    let mut output = input.try_clone()?;
+                    let c = Matrix::new(&mut output, rows, cols).strides(of_c.0, of_c.1);
+                    let c = c.batch(2, 2000);
+                    match routine {
+                        0 => blas.geam(alpha, a, beta, b, c),
+                        1 => blas.geam(Complex64::ZERO, b, beta, a, c),
+                        _ => blas.gerc(alpha, &input.slice(..rows), &input.slice(1..=cols), c),
+                    }?;
+                    stream.clone_dtoh(&output)
+                });
+                assert!(got? == expected?, "{rows}×{cols}, {choices:#b}, routine {routine}");
+            }
         }
     }
     Ok(())

@@ -12,6 +12,17 @@ pub(crate) type Context = *mut c_void;
 pub(crate) type Ptr = *mut c_void;
 pub(crate) type ConstPtr = *const c_void;
 
+/// A `CUlaunchConfig`.
+#[repr(C)]
+pub(crate) struct LaunchConfig {
+    pub(crate) grid: [c_uint; 3],
+    pub(crate) block: [c_uint; 3],
+    pub(crate) shared_bytes: c_uint,
+    pub(crate) stream: hipStream_t,
+    pub(crate) attributes: ConstPtr,
+    pub(crate) attribute_count: c_uint,
+}
+
 /// One side of a `CUDA_MEMCPY2D`.
 #[repr(C)]
 pub(crate) struct Side {
@@ -149,10 +160,7 @@ hip_loader::function_table! {
     fn cuOccupancyMaxPotentialBlockSize(
         grid: *mut c_int, block: *mut c_int, function: hipFunction_t, shared_by_block: ConstPtr, shared: usize, limit: c_int
     ) -> Code;
-    fn cuLaunchKernel(
-        function: hipFunction_t, gx: c_uint, gy: c_uint, gz: c_uint, bx: c_uint, by: c_uint, bz: c_uint, shared: c_uint,
-        stream: hipStream_t, params: *mut Ptr, extra: *mut Ptr
-    ) -> Code;
+    fn cuLaunchKernelEx(config: *const LaunchConfig, function: hipFunction_t, params: *mut Ptr, extra: *mut Ptr) -> Code;
     fn cuLaunchCooperativeKernel(
         function: hipFunction_t, gx: c_uint, gy: c_uint, gz: c_uint, bx: c_uint, by: c_uint, bz: c_uint, shared: c_uint,
         stream: hipStream_t, params: *mut Ptr

@@ -19,7 +19,7 @@ use hip_library::{Library, Provider};
 use rocblas_sys::{rocblas_handle, rocblas_status};
 
 use crate::element::{Float8Encoding, Kind};
-use crate::kernels::{Diagonals, Search};
+use crate::kernels::{Diagonals, Search, Sum};
 use crate::problem::Product;
 use crate::routines::BlockLimits;
 use crate::split::Limits;
@@ -38,6 +38,7 @@ pub(crate) struct Backend {
 /// Work for which rocBLAS's table has no entry, where a platform has a better way than the usual one.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Extras {
+    pub(crate) add: Option<InPlaceOfKernel<Sum>>,
     pub(crate) check_diagonal: Option<InPlaceOfKernel<Diagonals>>,
     pub(crate) find_largest: Option<InPlaceOfKernel<Search>>,
     pub(crate) gemm_grouped: Option<GemmGrouped>,

@@ -76,7 +76,7 @@ impl HipBlas {
                     Variant::Diagonal { element: buffer.kind },
                     1,
                     &[buffer.access],
-                    job,
+                    &job,
                 ),
             }
         };

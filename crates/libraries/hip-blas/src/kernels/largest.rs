@@ -50,9 +50,9 @@ impl HipBlas {
         let job = Search { candidates: accesses[2].ptr().expose_provenance(), ..job };
         // SAFETY: each block has a candidate, and the caller vouches for the rest.
         unsafe {
-            self.launch(variant, blocks, &accesses, job)?;
+            self.launch(variant, blocks, &accesses, &job)?;
             if blocks > 1 {
-                self.launch(variant, 1, &accesses[1..], Search { x: 0, count: blocks, ..job })?;
+                self.launch(variant, 1, &accesses[1..], &Search { x: 0, count: blocks, ..job })?;
             }
         }
         Ok(())

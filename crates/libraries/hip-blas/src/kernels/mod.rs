@@ -4,16 +4,17 @@ mod diagonal;
 mod largest;
 mod norm;
 mod products;
+mod sum;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, OnceLock};
 
 use hip_core::{Access, CompileOptions, HipContext, HipFunction, Result};
 use hip_launch::prelude::*;
-use hip_library::{lock, shared_module};
+use hip_library::shared_module;
 pub(crate) use {
     diagonal::{Diagonals, SideStream},
     largest::Search,
+    sum::{Strided, Sum, Terms},
 };
 
 use crate::element::Kind;
@@ -22,20 +23,41 @@ use crate::handle::HipBlas;
 const BLOCK_SIZE: u32 = 256;
 
 /// A kernel, and the types that it is compiled for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug)]
 enum Variant {
     Pack { from: Kind, to: Kind },
     Finish { sum: Kind, out: Kind },
     Norm { part: Kind },
     Largest { element: Kind },
     Diagonal { element: Kind },
+    Sum { element: Kind },
 }
 
-/// The variants that a handle has used.
-#[derive(Default)]
-pub(crate) struct Kernels(Mutex<HashMap<Variant, HipFunction>>);
+/// The variants that a handle has used, by their indices.
+pub(crate) struct Kernels(Box<[OnceLock<HipFunction>]>);
+
+impl Default for Kernels {
+    fn default() -> Self {
+        Self(vec![OnceLock::new(); Variant::COUNT].into())
+    }
+}
 
 impl Variant {
+    const COUNT: usize = (4 + 2 * Kind::COUNT) * Kind::COUNT;
+
+    #[inline]
+    fn index(self) -> usize {
+        let (row, kind) = match self {
+            Self::Norm { part } => (0, part),
+            Self::Largest { element } => (1, element),
+            Self::Diagonal { element } => (2, element),
+            Self::Sum { element } => (3, element),
+            Self::Pack { from, to } => (4 + from as usize, to),
+            Self::Finish { sum, out } => (4 + Kind::COUNT + sum as usize, out),
+        };
+        row * Kind::COUNT + kind as usize
+    }
+
     fn source(self) -> (&'static str, CompileOptions) {
         let options = CompileOptions::new().name("hip-blas.hip");
         let products = include_str!("products.hip");
@@ -70,6 +92,10 @@ impl Variant {
             Self::Diagonal { element } => {
                 (include_str!("diagonal.hip"), of_parts(options, element))
             }
+            Self::Sum { element } => {
+                let options = options.define("TILE", sum::tile_side(element));
+                (include_str!("sum.hip"), of_parts(options, element))
+            }
         }
     }
 }
@@ -86,16 +112,19 @@ fn name_in_c(kind: Kind) -> &'static str {
 }
 
 impl Kernels {
-    fn get(&self, context: &Arc<HipContext>, variant: Variant) -> Result<HipFunction> {
-        if let Some(function) = lock(&self.0).get(&variant) {
-            return Ok(function.clone());
-        }
+    #[inline]
+    fn get(&self, context: &Arc<HipContext>, variant: Variant) -> Result<&HipFunction> {
+        self.0[variant.index()].get().map_or_else(|| self.load(context, variant), Ok)
+    }
+
+    #[cold]
+    fn load(&self, context: &Arc<HipContext>, variant: Variant) -> Result<&HipFunction> {
         // With no lock held, as loading a module can wait for the device.
         let (source, options) = variant.source();
         let name = format!("hip-blas's kernel {variant:?}");
         let module = shared_module(context, &name, || context.compile_with(source, &options))?;
         let function = module.load_function("kernel")?;
-        Ok(lock(&self.0).entry(variant).or_insert(function).clone())
+        Ok(self.0[variant.index()].get_or_init(|| function))
     }
 }
 
@@ -108,17 +137,17 @@ impl HipBlas {
         variant: Variant,
         blocks: usize,
         accesses: &[Access<'_>],
-        job: impl bytemuck::Pod,
+        job: &impl bytemuck::Pod,
     ) -> Result<()> {
         let function = self.inner.kernels.get(self.stream().context(), variant)?;
-        let mut launch = self.stream().launch_builder(&function);
+        let mut launch = self.stream().launch_builder(function);
         for access in accesses {
             launch.declare(*access);
         }
         let (grid_dim, block_dim) = ((blocks as u32, 1, 1), (BLOCK_SIZE, 1, 1));
         // SAFETY: passed on to the caller.
         unsafe {
-            launch.arg(&job).launch(LaunchConfig { grid_dim, block_dim, shared_mem_bytes: 0 })
+            launch.arg(job).launch(LaunchConfig { grid_dim, block_dim, shared_mem_bytes: 0 })
         }
     }
 }

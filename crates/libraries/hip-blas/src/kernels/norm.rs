@@ -44,9 +44,9 @@ impl HipBlas {
         let job = Norm { x, count: n, parts, stride: increment * parts, partial_sums, result };
         // SAFETY: the sums have three numbers for each block, and the caller vouches for the rest.
         unsafe {
-            self.launch(variant, blocks, &accesses, job)?;
+            self.launch(variant, blocks, &accesses, &job)?;
             if blocks > 1 {
-                self.launch(variant, 1, &accesses[1..], Norm { x: 0, count: blocks, ..job })?;
+                self.launch(variant, 1, &accesses[1..], &Norm { x: 0, count: blocks, ..job })?;
             }
         }
         Ok(())

@@ -120,7 +120,7 @@ impl HipBlas {
         };
         let variant = Variant::Pack { from: source.kind, to: copy.kind };
         // SAFETY: the kernel stays within `from` and `to`, which lie in the buffers declared.
-        unsafe { self.launch(variant, blocks_for(to), &[source.access, copy.access], job) }
+        unsafe { self.launch(variant, blocks_for(to), &[source.access, copy.access], &job) }
     }
 
     /// Writes a product's output from its bare sums, of which there are none if its `k` is 0.
@@ -154,6 +154,6 @@ impl HipBlas {
             Variant::Finish { sum: product.a.buffer.kind.accumulator(), out: c.buffer.kind };
         // SAFETY: the sums are no smaller than the output, the vectors were checked against it, and all
         // are declared.
-        unsafe { self.launch(variant, blocks_for(&layout), &accesses, job) }
+        unsafe { self.launch(variant, blocks_for(&layout), &accesses, &job) }
     }
 }

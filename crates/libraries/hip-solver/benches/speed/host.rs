@@ -37,6 +37,10 @@ pub(crate) fn run(job: Job, elements: &[f64], n: usize) -> Run<'_> {
                 lu.solve_in_place(a.subcols_mut(0, SIDES));
                 Ok(())
             }),
+            Job::Solve => time(|| {
+                original.partial_piv_lu().solve_in_place(a.subcols_mut(0, SIDES));
+                Ok(())
+            }),
             Job::Qr => time(|| Ok(a.qr())),
             Job::FormQ => time(|| Ok(qr.compute_thin_Q())),
             Job::Eigen | Job::EigenByJacobi => time(|| Ok(a.self_adjoint_eigen(Side::Lower))),

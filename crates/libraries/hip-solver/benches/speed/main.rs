@@ -11,7 +11,7 @@ mod nvidia;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use hip_benches::{medians, spell, time};
+use hip_benches::{median, rounds, spell, time};
 use hip_core::{HipContext, HipSlice, Platform};
 use hip_solver::{ClassicFloat, HipSolver, Matrix};
 
@@ -26,6 +26,8 @@ enum Job {
     CholeskySolve,
     Lu,
     LuSolve,
+    /// LU and its solve in one call, which also estimates the condition.
+    Solve,
     Qr,
     FormQ,
     Eigen,
@@ -35,12 +37,13 @@ enum Job {
 }
 
 /// Each job, with the largest side at which it takes under a second.
-const JOBS: [(Job, usize); 10] = [
+const JOBS: [(Job, usize); 11] = [
     (Job::CholeskyInPlace, usize::MAX),
     (Job::Cholesky, usize::MAX),
     (Job::CholeskySolve, usize::MAX),
     (Job::Lu, usize::MAX),
     (Job::LuSolve, usize::MAX),
+    (Job::Solve, usize::MAX),
     (Job::Qr, usize::MAX),
     (Job::FormQ, usize::MAX),
     (Job::Eigen, 1024),
@@ -61,7 +64,7 @@ fn main() -> Result<()> {
     let context = HipContext::on_platform(platform, 0)?;
     let solver = HipSolver::new(context.default_stream())?;
     println!("{}\n{}\n", context.name(), hip_solver::describe(&context)?);
-    println!("| Job | Side | The library | hip-solver | Ratio |");
+    println!("| Job | Side | The library | hip-solver | Ratio | If the library too keeps its input |");
     let raw =
         (platform == Platform::Nvidia).then(|| nvidia::Raw::new(solver.stream())).transpose()?;
     for side in &words[1..] {
@@ -70,25 +73,25 @@ fn main() -> Result<()> {
         let a = solver.stream().clone_htod(&elements)?;
         for (job, _) in JOBS.into_iter().filter(|&(_, largest)| n <= largest) {
             let theirs = match &raw {
-                Some(raw) => raw.run(job, &a, n)?,
+                Some(raw) => [raw.run(job, &a, n, false)?, raw.run(job, &a, n, true)?],
                 None if job == Job::EigenByJacobi => continue,
-                None => host::run(job, &elements, n),
+                None => [(); 2].map(|()| host::run(job, &elements, n)),
             };
-            compare(job, n, [theirs, ours(&solver, job, &a, n)?])?;
+            compare(job, n, theirs, ours(&solver, job, &a, n)?)?;
         }
     }
     Ok(())
 }
 
-fn compare(job: Job, n: usize, runs: [Run<'_>; 2]) -> Result<()> {
-    let count = if matches!(job, Job::Eigen | Job::Svd | Job::EigenByJacobi) {
-        1
-    } else {
-        (2048 / n).max(1)
-    };
-    let [mut theirs, mut ours] = runs.map(|mut run| move || (0..count).map(|_| run()).sum());
-    let [theirs, ours] = medians([&mut theirs, &mut ours])?.map(|seconds| seconds / count as f64);
-    println!("| {job:?} | {n} | {} | {} | {:.3} |", spell(theirs), spell(ours), ours / theirs);
+/// Prints the medians of the rounds' ratios.
+fn compare(job: Job, n: usize, theirs: [Run<'_>; 2], mut ours: Run<'_>) -> Result<()> {
+    let is_slow = matches!(job, Job::Svd | Job::EigenByJacobi);
+    let (count, [mut plain, mut keeping]) = (if is_slow { 9 } else { (32_768 / n).max(9) }, theirs);
+    let [plain, keeping, ours] = rounds(count, [&mut plain, &mut keeping, &mut ours])?;
+    let [over_plain, over_keeping] =
+        [&plain, &keeping].map(|theirs| median(ours.iter().zip(theirs).map(|(a, b)| a / b)).0);
+    let [plain, ours] = [plain, ours].map(|times| spell(median(times).0));
+    println!("| {job:?} | {n} | {plain} | {ours} | {over_plain:.3} | {over_keeping:.3} |");
     Ok(())
 }
 
@@ -124,6 +127,7 @@ fn ours<'a>(solver: &HipSolver, job: Job, a: &'a HipSlice<f64>, n: usize) -> Res
     let (mut values, mut u, mut vh) =
         (solver.stream().alloc_zeros(n)?, a.try_clone()?, a.try_clone()?);
     let (cholesky, lu, qr) = (solver.cholesky(matrix)?, solver.lu(matrix)?, solver.qr(matrix)?);
+    let mut sides = solver.stream().alloc_zeros(n * SIDES)?;
     on_copy(a, move |a| {
         let (u, vh) = (columns(&mut u, n, n), columns(&mut vh, n, n));
         Ok(match job {
@@ -132,6 +136,7 @@ fn ours<'a>(solver: &HipSolver, job: Job, a: &'a HipSlice<f64>, n: usize) -> Res
             Job::CholeskySolve => cholesky.solve(columns(a, n, SIDES)),
             Job::Lu => solver.lu(columns(&*a, n, n)).map(drop),
             Job::LuSolve => lu.solve(columns(a, n, SIDES)),
+            Job::Solve => solver.solve(columns(&*a, n, n), columns(&mut sides, n, SIDES)),
             Job::Qr => solver.qr(columns(&*a, n, n)).map(drop),
             Job::FormQ => qr.q(u),
             Job::Eigen | Job::EigenByJacobi => {

@@ -31,19 +31,34 @@ __device__ inline Scalar converted(const Copy& job, Scalar value, Real factor) {
     return is_dropped ? make_scalar(0) : make_scalar(real_part(value), imaginary_part(value) * sign) * factor;
 }
 
+// The usual case: a column from the row `first` down, with one factor.
+__device__ inline void copy_column(const Copy& job, const Scalar* from, Scalar* to, Index first, Real factor) {
+    const Index rows = job.to.rows, threads = Index(gridDim.x) * blockDim.x;
+    // On a CPU a thread has a whole column, and this loop is vectorised.
+    if (threads == 1 && job.from.row_stride == 1 && job.to.row_stride == 1) {
+        for (Index row = first; row < rows; ++row) to[row] = converted(job, from[row], factor);
+        return;
+    }
+    // A thread's loads are under way together, and a block's are neighbours.
+    const Index start = Index(blockIdx.x) * blockDim.x * RUN + threadIdx.x;
+    for (Index top = start; top < rows; top += threads * RUN) {
+        const auto has = [&](int i) { return top + i * blockDim.x >= first && top + i * blockDim.x < rows; };
+        Scalar own[RUN];
+#pragma unroll
+        for (int i = 0; i < RUN; ++i) own[i] = has(i) ? from[(top + i * blockDim.x) * job.from.row_stride] : Scalar{};
+#pragma unroll
+        for (int i = 0; i < RUN; ++i)
+            if (has(i)) to[(top + i * blockDim.x) * job.to.row_stride] = converted(job, own[i], factor);
+    }
+}
+
 template <Part PART> __device__ inline void copy_part(const Copy job) {
     FOR_EACH(member, z, job.to.batch) FOR_EACH(col, y, job.to.cols) {
         const auto from = job.from.member(member);
         const auto to = job.to.member(member);
         const auto exponents = job.exponents.member(member);
-        // On a CPU a thread has a whole column, and this loop is vectorised.
-        const bool is_contiguous = from.row_stride == 1 && to.row_stride == 1 && exponents.row_stride == 0;
-        if (PART <= LOWER && is_contiguous && gridDim.x * blockDim.x == 1) {
-            const Scalar* source = &from(0, col);
-            Scalar* target = &to(0, col);
-            const Real own = factor(exponents, 0, col, job.scaling);
-            for (Index row = PART == LOWER ? col : 0; row < to.rows; ++row)
-                target[row] = converted(job, source[row], own);
+        if (PART <= LOWER && exponents.row_stride == 0) {
+            copy_column(job, &from(0, col), &to(0, col), PART == LOWER ? col : 0, factor(exponents, 0, col, job.scaling));
             continue;
         }
         FOR_EACH(row, x, to.rows) {

@@ -8,6 +8,9 @@ use super::{Kernel, MAX_BLOCKS, View};
 use crate::handle::HipSolver;
 use crate::matrices::{Kind, Matrices, Packed};
 
+/// How many elements of a column a thread copies.
+pub(super) const RUN: usize = 8;
+
 /// Which elements a copy reads and writes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Part {
@@ -101,7 +104,7 @@ impl HipSolver {
         };
         let accesses = [from, to].into_iter().chain(exponents).map(|it| it.access());
         // SAFETY: the kernel keeps within the shape, which all three have.
-        unsafe { self.launch((Kernel::Copy, to.kind), self.covering(to, 2), accesses, &job) }
+        unsafe { self.launch((Kernel::Copy, to.kind), self.covering(to, RUN), accesses, &job) }
     }
 
     pub(crate) fn set_identity(&self, to: Matrices<'_>) -> Result<()> {

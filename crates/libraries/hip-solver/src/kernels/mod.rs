@@ -123,6 +123,7 @@ impl HipSolver {
             .define("REAL", if kind.real() == Kind::F32 { "float" } else { "double" })
             .define("IS_COMPLEX", u8::from(kind.is_complex()))
             .define("PIVOTS", report::PIVOTS)
+            .define("RUN", copy::RUN)
             .define("PROBES", PROBES)
             .define("CHECK_THREADS", report::THREADS);
         let compile =

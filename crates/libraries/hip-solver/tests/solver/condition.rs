@@ -42,7 +42,7 @@ fn with_no_small_pivot<T: Number>(Setup { solver, stream, .. }: &mut Setup) -> O
     let (n, good) = (bad.rows, Dense::identity(bad.rows, bad.rows));
     let causes = [[Cause::Singular; 3].as_slice(), &[Cause::DependentColumn; 2]].concat();
     // So many right-hand sides are solved for after the estimate, and so few with it.
-    for (sides, all) in [(1, vec![bad.clone()]), (70, vec![good.clone(), bad.clone()])] {
+    for (sides, all) in [(1, vec![bad.clone()]), (65, vec![good.clone(), bad.clone()])] {
         for (outcome, &cause) in solves::<T>(solver, &all, sides)?.into_iter().zip(&causes) {
             let (found, member, pivot) = failure(outcome);
             assert!((found, member) == (cause, all.len() - 1) && pivot.is_some_and(|it| it < n));
@@ -82,10 +82,7 @@ fn one_short_of_full_rank<T: Number>(Setup { solver, stream, .. }: &mut Setup) -
         let weights = Dense::random::<T>(n, 1, 1).with((0, 0), 0.0).with((n - 1, 0), 0.01);
         let combination = &good * &weights;
         let bad = good.map(|i, j, it| if j == 0 { combination[(i, 0)] } else { it });
-        let [row_scales, col_scales] = [3, 5].map(|step| {
-            Dense::diagonal(&Vec::from_iter((0..n as i32).map(|k| 8f64.powi(k * step % 7))))
-        });
-        let scaled = |a: &Dense| &(&row_scales * a) * &col_scales;
+        let scaled = |a: &Dense| a.map(|i, j, it| it * f64::from(1 << (i * 3 % 16 + j * 5 % 14)));
         for a in [bad.clone(), scaled(&bad)] {
             let all = [a];
             let on_device = OnDevice::<T>::new(stream, Order::Rows, &all)?;

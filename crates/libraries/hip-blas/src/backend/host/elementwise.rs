@@ -1,11 +1,16 @@
 //! Routines that do a few operations on each element of a matrix, and so are limited by memory.
 
-use std::slice;
+use std::{ptr, slice};
 
-use super::lines::{Grid, Wide};
+use rocblas_sys::{rocblas_handle, rocblas_status};
+
+use super::blas::enqueue;
+use super::lines::{Grid, Wide, with_wide_type};
 use super::product::{for_each_task, piece};
 use super::sums::with_wide_vectors;
 use super::vector::update_slices;
+use crate::element::Kind;
+use crate::kernels::{Strided, Sum};
 use crate::split::pieces;
 
 /// The rows of a task's tile, where all matrices lie by columns.
@@ -17,26 +22,50 @@ const WIDTH: usize = 64;
 /// About how many multiplications take as long as reading and writing an element.
 const COST: usize = 2;
 
-/// `c = alpha · a + beta · b`, where one of the terms may be absent.
+/// # Safety
+///
+/// As for a launch of `sum.hip`, and the handle must be one of ours.
+pub(super) unsafe fn add(handle: rocblas_handle, kind: Kind, job: Sum) -> Result<(), rocblas_status> {
+    let grids = job.matrices.map(|Strided { start, strides, is_conjugated }| {
+        let [row_stride, col_stride, batch_stride] = strides.map(usize::cast_signed);
+        let grid = Grid::new(ptr::with_exposed_provenance(start), kind, col_stride, batch_stride);
+        Grid { row_stride, conjugates: is_conjugated != 0, ..grid }
+    });
+    let [m, n, batch] = job.shape;
+    let add_member = move |index| {
+        let [a, b, c] = grids.map(|grid| grid.at(0, 0, index));
+        with_wide_type!(kind, W => {
+            let [alpha, beta] = job.factors.map(W::from_number);
+            // SAFETY: passed on to the caller.
+            unsafe {
+                match job.is_outer_product {
+                    0 => geam((alpha, a), (!b.start.is_null()).then_some((beta, b)), c, [m, n]),
+                    _ => ger(alpha, [a, b.transposed(), c], [m, n]),
+                }
+            }
+        })
+    };
+    // SAFETY: passed on to the caller.
+    unsafe { enqueue(handle, move || (0..batch).try_for_each(add_member)) }
+}
+
+/// `c = alpha · a + beta · b`, where the second term may be absent.
 ///
 /// # Safety
 ///
 /// The grids must hold `W` and be valid for this shape, and `c` be column-major and the caller's alone.
-pub(super) unsafe fn geam<W: Wide>(
-    terms: [Option<(W, Grid)>; 2],
+unsafe fn geam<W: Wide>(
+    (alpha, a): (W, Grid),
+    second: Option<(W, Grid)>,
     c: Grid,
     [m, n]: [usize; 2],
 ) -> Result<(), String> {
-    for (name, (_, grid)) in ["a", "b"].iter().zip(terms).filter_map(|(name, it)| Some((name, it?)))
-    {
+    let mut is_plain = true;
+    for grid in [a].into_iter().chain(second.map(|(_, b)| b)) {
         // SAFETY: passed on to the caller.
-        unsafe { grid.check_written(format_args!("in geam, {name}"), [m, n, 1]) }?;
+        unsafe { grid.check_written(format_args!("in geam, an input"), [m, n, 1]) }?;
+        is_plain &= grid.row_stride == 1 && !grid.conjugates;
     }
-    let Some((alpha, a)) = terms[0].or(terms[1]) else {
-        unreachable!("`geam` zeroes its output itself")
-    };
-    let second = terms[0].and(terms[1]);
-    let is_plain = terms.iter().flatten().all(|(_, grid)| grid.row_stride == 1 && !grid.conjugates);
     let run = if is_plain { LONG_RUN } else { SHORT_RUN }.min(m);
     let down = m.div_ceil(LONG_RUN);
     // Reading across the columns takes several times as long.
@@ -93,7 +122,7 @@ unsafe fn add_columns<W: Wide>(first: (W, Grid), second: Option<(W, Grid)>, c: &
 /// # Safety
 ///
 /// As for [`geam`], with `a` as the output. The elements of `x` must be adjacent.
-pub(super) unsafe fn ger<W: Wide>(
+unsafe fn ger<W: Wide>(
     alpha: W,
     [x, y, a]: [Grid; 3],
     [m, n]: [usize; 2],
@@ -106,7 +135,11 @@ pub(super) unsafe fn ger<W: Wide>(
         let down = m.div_ceil(LONG_RUN);
         for_each_task(down * n.div_ceil(WIDTH), COST * WIDTH * m.min(LONG_RUN), |task| {
             let (rows, cols) = (piece(task % down, LONG_RUN, m), piece(task / down, WIDTH, n));
-            let x = slice::from_raw_parts(x.at(rows.start, 0, 0).start.cast(), rows.len());
+            let mut conjugates = vec![W::zeroed(); if x.conjugates { rows.len() } else { 0 }];
+            let x = match x.at(rows.start, 0, 0) {
+                x if x.conjugates => x.column(&mut conjugates),
+                x => slice::from_raw_parts(x.start.cast(), rows.len()),
+            };
             let mut room = [W::zeroed(); WIDTH];
             let y = y.at(cols.start, 0, 0).column(&mut room[..cols.len()]);
             for (col, y) in cols.zip(y) {

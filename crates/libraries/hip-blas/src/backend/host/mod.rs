@@ -2,7 +2,7 @@
 //!
 //! `blas` and `lt` turn the C arguments into the jobs of `product` and `vector`. Those compute in one
 //! of four wide types, and `lines` converts between that and whatever the buffers hold. `routines` does
-//! the same for `triangles` and `elementwise`.
+//! the same for `triangles`. `elementwise` and `searches` stand in for kernels of ours.
 
 mod blas;
 mod elementwise;
@@ -28,6 +28,7 @@ pub(super) fn load() -> Backend {
         lt: Found::lt("host BLASLt", Ok((&LT, None))),
         rules: Rules { float8_encoding: Some(Float8Encoding::Ocp), ..Rules::NONE },
         extras: Extras {
+            add: Some(elementwise::add),
             check_diagonal: Some(searches::check_diagonal),
             find_largest: Some(searches::find_largest),
             gemm_grouped: None,

@@ -1,4 +1,4 @@
-//! rocBLAS's routines for triangular and symmetric matrices, and its sums of matrices, on the CPU.
+//! rocBLAS's routines for triangular and symmetric matrices, on the CPU.
 //!
 //! An entry turns its problem into one with a lower triangle on the left, for `triangles`. A triangle on
 //! the right becomes that by transposing all matrices, and an upper one by mirroring it or by reversing
@@ -8,7 +8,6 @@
 
 use std::ffi::c_int;
 
-use bytemuck::Zeroable;
 use num_complex::{Complex32, Complex64};
 use rocblas_sys::{
     rocblas_diagonal as Diagonal, rocblas_double_complex, rocblas_fill as Fill,
@@ -17,7 +16,6 @@ use rocblas_sys::{
 };
 
 use super::blas::{applied, enqueue};
-use super::elementwise;
 use super::lines::Grid;
 use super::triangles::{self, Field, Lower};
 use crate::element::Sealed;
@@ -56,9 +54,6 @@ pub(super) fn fill(table: &mut rocblas_sys::Table) {
         symm::<_, true> => rocblas_chemm rocblas_zhemm;
         syrk::<_, _, false> => rocblas_ssyrk rocblas_dsyrk rocblas_csyrk rocblas_zsyrk;
         syrk::<_, _, true> => rocblas_cherk rocblas_zherk;
-        geam => rocblas_sgeam rocblas_dgeam rocblas_cgeam rocblas_zgeam;
-        ger::<_, false> => rocblas_sger rocblas_dger rocblas_cgeru rocblas_zgeru;
-        ger::<_, true> => rocblas_cgerc rocblas_zgerc;
     }
 }
 
@@ -207,38 +202,5 @@ unsafe extern "C" fn syrk<T: Native, Factor: Native, const IS_HERMITIAN: bool>(
     unsafe {
         let factors = [factor::<T::Rust>(alpha), factor(beta)];
         run(handle, move || triangles::syrk(factors, a, k as usize, c, IS_HERMITIAN))
-    }
-}
-
-/// # Safety
-///
-/// As for rocBLAS's function, with scalars on the host and increments of 1.
-#[rustfmt::skip]
-unsafe extern "C" fn geam<T: Native>(
-    handle: Handle, transa: Operation, transb: Operation, m: c_int, n: c_int, alpha: *const T, a: *const T,
-    lda: c_int, beta: *const T, b: *const T, ldb: c_int, c: *mut T, ldc: c_int,
-) -> rocblas_status {
-    let (inputs, c) = ([applied(transa, grid(a, lda)), applied(transb, grid(b, ldb))], grid(c, ldc));
-    // SAFETY: the same elements.
-    unsafe {
-        let terms = [(factor::<T::Rust>(alpha), inputs[0]), (factor(beta), inputs[1])];
-        let terms = terms.map(|term| Some(term).filter(|(factor, _)| *factor != Zeroable::zeroed()));
-        run(handle, move || elementwise::geam(terms, c, [m as usize, n as usize]))
-    }
-}
-
-/// # Safety
-///
-/// As for rocBLAS's function, with scalars on the host and increments of 1.
-#[rustfmt::skip]
-unsafe extern "C" fn ger<T: Native, const CONJUGATES: bool>(
-    handle: Handle, m: c_int, n: c_int, alpha: *const T, x: *const T, _incx: c_int, y: *const T, _incy: c_int,
-    a: *mut T, lda: c_int,
-) -> rocblas_status {
-    let grids = [grid(x, m), grid(y, n).conjugated_if(CONJUGATES), grid(a, lda)];
-    // SAFETY: the same elements.
-    unsafe {
-        let alpha = factor::<T::Rust>(alpha);
-        run(handle, move || elementwise::ger(alpha, grids, [m as usize, n as usize]))
     }
 }

@@ -1,4 +1,4 @@
-//! rocBLAS's routines for triangular and symmetric matrices, and its sums of matrices, over cuBLAS.
+//! rocBLAS's routines for triangular and symmetric matrices, over cuBLAS.
 //!
 //! Each pair of functions has the same parameters in the same order, and only the enums' numbers differ.
 
@@ -134,20 +134,5 @@ routines! {
     } [Element, Factor] (
         handle: Handle, fill: Fill, operation: Operation, n: c_int, k: c_int, alpha: *const Factor,
         a: *const Element, lda: c_int, beta: *const Factor, c: *mut Element, ldc: c_int,
-    );
-    {
-        rocblas_sgeam = cublasSgeam, rocblas_dgeam = cublasDgeam,
-        rocblas_cgeam = cublasCgeam, rocblas_zgeam = cublasZgeam,
-    } [Element] (
-        handle: Handle, transa: Operation, transb: Operation, m: c_int, n: c_int, alpha: *const Element,
-        a: *const Element, lda: c_int, beta: *const Element, b: *const Element, ldb: c_int,
-        c: *mut Element, ldc: c_int,
-    );
-    {
-        rocblas_sger = cublasSger_v2, rocblas_dger = cublasDger_v2, rocblas_cgeru = cublasCgeru_v2,
-        rocblas_zgeru = cublasZgeru_v2, rocblas_cgerc = cublasCgerc_v2, rocblas_zgerc = cublasZgerc_v2,
-    } [Element] (
-        handle: Handle, m: c_int, n: c_int, alpha: *const Element, x: *const Element, incx: c_int,
-        y: *const Element, incy: c_int, a: *mut Element, lda: c_int,
     );
 }

@@ -1,0 +1,107 @@
+//! Launches the kernel of `sum.hip`. Unlike the libraries' `geam` and `ger`, it takes any strides and a whole
+//! batch, and its launch costs the host less than a call of theirs.
+
+use bytemuck::{Pod, Zeroable};
+use hip_core::Result;
+use num_complex::Complex64;
+
+use super::{BLOCK_SIZE, Variant};
+use crate::element::Kind;
+use crate::handle::HipBlas;
+use crate::routines::Block;
+
+/// The kernel loops over any more.
+const MAX_BLOCKS: usize = 1 << 20;
+
+/// The side of a tile, at which a thread's elements of two matrices take 32 registers or fewer.
+pub(super) fn tile_side(element: Kind) -> usize {
+    if element == Kind::F32 { 64 } else { 32 }
+}
+
+/// The structs of `sum.hip`. Strides count elements.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Strided {
+    pub(crate) start: usize,
+    pub(crate) strides: [usize; 3],
+    pub(crate) is_conjugated: usize,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Sum {
+    pub(crate) matrices: [Strided; 3],
+    pub(crate) factors: [Complex64; 2],
+    pub(crate) shape: [usize; 3],
+    pub(crate) is_outer_product: usize,
+    tiles: [usize; 2],
+}
+
+impl Strided {
+    /// A dimension of one element is repeated.
+    #[inline]
+    fn of(Block { buffer, layout, is_conjugated }: &Block<'_>) -> Self {
+        let used = |count: usize, stride: usize| if count > 1 { stride } else { 0 };
+        let strides = [
+            used(layout.rows, layout.row_stride),
+            used(layout.cols, layout.col_stride),
+            used(layout.batch, layout.batch_stride),
+        ];
+        let start = buffer.ptr().expose_provenance();
+        Self { start, strides, is_conjugated: (*is_conjugated).into() }
+    }
+}
+
+/// What is added.
+#[derive(Clone, Copy)]
+pub(crate) enum Terms<'a, 'b> {
+    /// `c = alpha · a`.
+    One(Complex64, &'a Block<'b>),
+    /// `c = alpha · a + beta · b`.
+    Two([Complex64; 2], [&'a Block<'b>; 2]),
+    /// `c += alpha · column · row`.
+    OuterProduct(Complex64, [&'a Block<'b>; 2]),
+}
+
+impl HipBlas {
+    /// # Safety
+    ///
+    /// The blocks must be checked, and of one type. `c` must be column-major, and the terms of its shape.
+    #[inline]
+    pub(crate) unsafe fn add(&self, terms: Terms<'_, '_>, c: &Block<'_>) -> Result<()> {
+        let (kind, [rows, cols], batch) = (c.buffer.kind, c.shape(), c.layout.batch);
+        if c.layout.is_empty() {
+            return Ok(());
+        }
+        let (factors, a, b) = match terms {
+            Terms::One(alpha, a) => ([alpha, Complex64::ZERO], a, None),
+            Terms::Two(factors, [a, b]) => (factors, a, Some(b)),
+            Terms::OuterProduct(alpha, [a, b]) => ([alpha, Complex64::ZERO], a, Some(b)),
+        };
+        let (is_outer, count) = (matches!(terms, Terms::OuterProduct(..)), rows * cols * batch);
+        let output = if is_outer { c.buffer.access } else { c.buffer.setting(count) };
+        let accesses = [output, a.buffer.access, b.unwrap_or(a).buffer.access];
+
+        // Most of a tile's threads would be idle in a thinner matrix.
+        let (side, is_thin) = (tile_side(kind), rows.min(cols) < 16);
+        let tiles = if is_thin { [0; 2] } else { [rows.div_ceil(side), cols.div_ceil(side)] };
+        let blocks =
+            if is_thin { count.div_ceil(BLOCK_SIZE as usize) } else { tiles[0] * tiles[1] * batch };
+        let job = Sum {
+            matrices: [Strided::of(a), b.map(Strided::of).unwrap_or_default(), Strided::of(c)],
+            factors,
+            shape: [rows, cols, batch],
+            is_outer_product: is_outer.into(),
+            tiles,
+        };
+        // SAFETY: both keep within the blocks, which are declared.
+        unsafe {
+            match self.inner.extras.add {
+                Some(add) => self.call_extra("geam", accesses, |handle| add(handle, kind, job)),
+                None => {
+                    self.launch(Variant::Sum { element: kind }, blocks.min(MAX_BLOCKS), &accesses, &job)
+                }
+            }
+        }
+    }
+}
