@@ -204,12 +204,13 @@ impl<'a> LaunchArgs<'a> {
 
     #[inline(always)]
     fn push_bytes(&mut self, bytes: &[u8]) {
-        let mut chunks = bytes.chunks(size_of::<Word>());
-        for _ in 0..words_in(bytes.len()) {
-            let (chunk, mut word) = (chunks.next().unwrap_or_default(), [0; size_of::<Word>()]);
-            word[..chunk.len()].copy_from_slice(chunk);
-            self.words.push(Word::from_ne_bytes(word));
+        if bytes.len() > size_of::<Word>() {
+            let words = self.words.extend_with(words_in(bytes.len()), 0);
+            return bytemuck::cast_slice_mut(words)[..bytes.len()].copy_from_slice(bytes);
         }
+        let mut word = [0; size_of::<Word>()];
+        word[..bytes.len()].copy_from_slice(bytes);
+        self.words.push(Word::from_ne_bytes(word));
     }
 
     /// Checks the launch and enqueues it, after every conflicting use of its buffers.

@@ -44,6 +44,20 @@ impl<T: Copy, const N: usize> InlineVec<T, N> {
         self.len += 1;
     }
 
+    /// Adds `count` copies of a value, and gives them.
+    #[inline(always)]
+    pub(crate) fn extend_with(&mut self, count: usize, value: T) -> &mut [T] {
+        let start = self.len;
+        match self.inline.get_mut(start..start + count) {
+            Some(slots) => {
+                slots.fill(MaybeUninit::new(value));
+                self.len += count;
+            }
+            None => (0..count).for_each(|_| self.push(value)),
+        }
+        &mut self[start..]
+    }
+
     #[cold]
     fn spill(&mut self, value: T) {
         if self.len == N {

@@ -196,7 +196,7 @@ impl HostScalar {
     /// A real number of this kind, as often as it fits in 64 bits.
     #[cfg(feature = "nvidia")]
     pub(crate) fn repeated(&self, kind: Kind) -> u64 {
-        u64::from_ne_bytes(std::array::from_fn(|byte| self.0[byte % kind.size()]))
+        u64::from_ne_bytes(std::array::from_fn(|byte| self.0[byte & (kind.size() - 1)]))
     }
 
     #[inline]

@@ -387,12 +387,13 @@ fn the_kernel_of_sums_agrees_with_the_hosts_loops() -> Outcome {
         HipBlas::with_backend(&Backend { extras: Extras::default(), ..usual }, stream.clone())?;
     let mut random = fastrand::Rng::with_seed(1);
     let mut part = || f64::from(random.i8(-9..9));
-    let input = stream.clone_htod(&Vec::from_iter((0..4000).map(|_| Complex64::new(part(), part()))))?;
+    let input =
+        stream.clone_htod(&Vec::from_iter((0..4000).map(|_| Complex64::new(part(), part()))))?;
     let (alpha, beta) = (Complex64::new(1.0, 2.0), Complex64::new(-1.0, 1.0));
     for (rows, cols) in [(1, 40), (5, 3), (32, 32), (35, 17), (16, 70)] {
         for choices in 0..8 {
-            let [of_a, of_b, of_c] =
-                [0, 1, 2].map(|bit| if choices >> bit & 1 == 1 { (cols, 1) } else { (1, rows + 1) });
+            let [of_a, of_b, of_c] = [0, 1, 2]
+                .map(|bit| if choices >> bit & 1 == 1 { (cols, 1) } else { (1, rows + 1) });
             let a = Matrix::new(&input, cols, rows).strides(of_a.1, 2 * of_a.0).adjoint();
             let b = Matrix::new(&input, rows, cols).strides(of_b.0, of_b.1).batch(2, 3);
             for routine in 0..3 {

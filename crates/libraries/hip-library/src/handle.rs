@@ -129,12 +129,13 @@ impl<S: Session> Handle<S> {
         accesses: impl IntoIterator<Item = Access<'a>>,
         work: impl FnOnce(&mut S, hipStream_t) -> Result<T>,
     ) -> Result<T> {
-        let mut all = SmallVec::<[Access<'a>; 8]>::new();
+        let accesses = accesses.into_iter();
+        let mut all = SmallVec::<[Access<'a>; 8]>::with_capacity(accesses.size_hint().0 + 2);
         all.push(self.session.write_access().overwriting());
         if !self.workspace.is_empty() {
             all.push(self.workspace.shared_write_access()?.overwriting());
         }
-        accesses.into_iter().for_each(|access| all.push(access));
+        accesses.for_each(|access| all.push(access));
         let outcome = stream.submit(&all, move |raw| work(&mut lock(&self.session), raw));
         outcome.map_err(|error| fault_behind(error, stream))
     }

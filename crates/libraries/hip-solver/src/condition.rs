@@ -115,7 +115,9 @@ impl HipSolver {
 
         let probes = |are_scaled, swaps| Some(Probes { sides: solutions, are_scaled, swaps });
         let (norms, of_rows) = match triangles {
-            Triangles::Cholesky { l } => (self.norms(l.t(), Norm::Length, probes(true, None))?, None),
+            Triangles::Cholesky { l } => {
+                (self.norms(l.t(), Norm::Length, probes(true, None))?, None)
+            }
             Triangles::Qr { r, is_adjoint } => {
                 (self.norms(r, Norm::Length, probes(is_adjoint, None))?, None)
             }

@@ -54,7 +54,14 @@ impl HipSolver {
         let blas = HipBlas::new(Arc::clone(&stream))?;
         let inner = Inner { name, backend: open(&stream)?, rules, kernels: Kernels::new(&stream)? };
         let inner = Arc::new(inner);
-        Ok(Self { blas, inner, defers_errors: false, allows_ill_conditioned: false, forces_jacobi: false, max_sweeps: 60 })
+        Ok(Self {
+            blas,
+            inner,
+            defers_errors: false,
+            allows_ill_conditioned: false,
+            forces_jacobi: false,
+            max_sweeps: 60,
+        })
     }
 
     /// The stream that calls go to.

@@ -133,8 +133,9 @@ impl Factors {
     fn new(solver: &HipSolver, a: Source<'_>) -> Result<Self> {
         let (stream, [rows, cols, batch]) = (solver.stream(), a.matrices.shape());
         let exponents = solver.exponents(a.matrices, Part::All, cols)?;
+        let a = a.finite().scaled(Scaling::Divide, exponents.read());
         let mut packed =
-            solver.pack(a.finite().scaled(Scaling::Divide, exponents.read()), Part::All)?;
+            solver.pack(a.dithered_if(solver.inner.rules.has_unscaled_reflections), Part::All)?;
         let tau_shape = [(solver.inner.rules.tau_rows)(rows, cols), rows.min(cols), batch];
         let mut tau = Packed::new(stream, a.matrices.kind, tau_shape)?;
         solver.run(Routine::Qr, &[packed.write(), tau.write()])?;

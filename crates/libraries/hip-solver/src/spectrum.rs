@@ -123,8 +123,9 @@ impl HipSolver {
     ) -> Result<Spectrum> {
         let part = if problem == Problem::Eigenvalues { Part::Hermitian } else { Part::All };
         let exponents = self.exponents(a.matrices, part, 1)?;
-        let a = self.pack(a.finite().scaled(Scaling::Divide, exponents.read()), part)?;
-        let mut found = self.iterate(problem, a, has_vectors)?;
+        let dithers = self.inner.rules.has_unscaled_reflections && !self.uses_jacobi(a.matrices);
+        let a = a.finite().scaled(Scaling::Divide, exponents.read()).dithered_if(dithers);
+        let mut found = self.iterate(problem, self.pack(a, part)?, has_vectors)?;
 
         let (own, info, exponents) = (found.values.write(), found.info.read(), exponents.read());
         self.check(found.left.read(), Test::Spectrum { exponents, info }, own)?;
@@ -132,12 +133,16 @@ impl HipSolver {
         Ok(found)
     }
 
+    fn uses_jacobi(&self, a: Matrices<'_>) -> bool {
+        // The GPUs' libraries wait for the device as they iterate, so they cannot be captured.
+        self.forces_jacobi
+            || self.prefers_own_kernel(a)
+            || !self.inner.rules.is_cpu && self.stream().is_capturing()
+    }
+
     fn iterate(&self, problem: Problem, mut a: Packed, has_vectors: bool) -> Result<Spectrum> {
         let (stream, kind, [rows, cols, batch]) = (self.stream(), a.read().kind, a.read().shape());
-        // The GPUs' libraries wait for the device as they iterate, so they cannot be captured.
-        let uses_jacobi = self.forces_jacobi
-            || self.prefers_own_kernel(a.read())
-            || !self.inner.rules.is_cpu && stream.is_capturing();
+        let uses_jacobi = self.uses_jacobi(a.read());
         let is_svd = problem == Problem::SingularValues;
         let vectors = |rows, is_needed| {
             Packed::new(stream, kind, [if is_needed { rows } else { 0 }, cols, batch])

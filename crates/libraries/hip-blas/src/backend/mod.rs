@@ -20,7 +20,7 @@ use rocblas_sys::{rocblas_handle, rocblas_status};
 
 use crate::element::{Float8Encoding, Kind};
 use crate::kernels::{Diagonals, Search, Sum};
-use crate::problem::Product;
+use crate::matmul::Groups;
 use crate::routines::BlockLimits;
 use crate::split::Limits;
 
@@ -47,10 +47,10 @@ pub(crate) struct Extras {
 /// Does what one of our kernels does with this struct, for elements of this kind.
 type InPlaceOfKernel<Job> = unsafe fn(rocblas_handle, Kind, Job) -> Result<(), rocblas_status>;
 
-/// Runs products whose matrices are all of one real type. The table, on the device, has the address of
+/// Runs the groups in one kernel. The table, on the device, has the address of
 /// each matrix of each `a`, then those of `b`, and then those of `c`.
 pub(crate) type GemmGrouped =
-    unsafe fn(rocblas_handle, &[Product<'_>], *const *mut c_void) -> Result<(), rocblas_status>;
+    unsafe fn(rocblas_handle, &Groups, *const *mut c_void) -> Result<(), rocblas_status>;
 
 /// The outcome of the search for one library.
 pub(crate) struct Found<T: 'static> {

@@ -146,8 +146,6 @@ impl HipBlas {
         }
         let (grid_dim, block_dim) = ((blocks as u32, 1, 1), (BLOCK_SIZE, 1, 1));
         // SAFETY: passed on to the caller.
-        unsafe {
-            launch.arg(job).launch(LaunchConfig { grid_dim, block_dim, shared_mem_bytes: 0 })
-        }
+        unsafe { launch.arg(job).launch(LaunchConfig { grid_dim, block_dim, shared_mem_bytes: 0 }) }
     }
 }

@@ -5,16 +5,17 @@
 
 use std::sync::{Arc, Mutex};
 
-use hip_core::{DevicePtr, DevicePtrMut, HipSlice, Result};
+use hip_core::{Access, DevicePtr, DevicePtrMut, HipSlice, Result};
 use hip_library::lock;
+use num_complex::Complex64;
 
 use super::options::Steps;
-use super::{Argument, MatmulOptions, Matrix, as_output, gemm_suffices, in_place, product_of};
+use super::{Argument, MatmulOptions, Matrix, gemm_suffices, in_place, product_of};
 use crate::backend::GemmGrouped;
 use crate::check::Buffer;
 use crate::element::{Element, Kind, MatmulInput};
 use crate::handle::HipBlas;
-use crate::problem::{Operation, Product};
+use crate::problem::Operation;
 
 /// With fewer groups, or more multiplications in one, a kernel for each group is faster.
 const MIN_GROUPS: usize = 2;
@@ -31,6 +32,18 @@ pub(crate) struct LastTable(Mutex<Option<Arc<Table>>>);
 struct Table {
     addresses: Vec<u64>,
     on_device: HipSlice<u64>,
+}
+
+/// Plain products whose matrices are all of one real type.
+#[cfg_attr(not(feature = "nvidia"), expect(dead_code))]
+pub(crate) struct Groups {
+    pub(crate) kind: Kind,
+    pub(crate) factors: [Complex64; 2],
+    /// Nine lists with a number for each group: whether `a` and `b` are transposed, `m`, `n`, `k`, the batch,
+    /// and the three leading dimensions.
+    pub(crate) numbers: Vec<i32>,
+    /// The address of each matrix of each `a`, then those of `b`, and then those of `c`.
+    pub(crate) addresses: Vec<u64>,
 }
 
 impl HipBlas {
@@ -90,19 +103,19 @@ impl HipBlas {
         }
         check_outputs_apart(groups)?;
         if let Some(gemm_grouped) = self.inner.extras.gemm_grouped
-            && let Some(products) = self.for_one_kernel(groups, steps)
+            && let Some((products, accesses)) = self.for_one_kernel(groups, steps)
         {
-            return self.call_gemm_grouped(gemm_grouped, &products);
+            return self.call_gemm_grouped(gemm_grouped, &products, accesses);
         }
         groups.iter().try_for_each(|&group| self.any_matmul(group, steps))
     }
 
-    /// The groups as plain products, if one kernel can run them, and would be faster.
+    /// The groups as plain products with their accesses, if one kernel can run them, and would be faster.
     fn for_one_kernel<'a>(
         &self,
         groups: &[[Argument<'a>; 3]],
         steps: &Steps<'_>,
-    ) -> Option<Vec<Product<'a>>> {
+    ) -> Option<(Groups, Vec<Access<'a>>)> {
         let [input, _, output] = groups.first()?.map(|it| it.buffer.kind);
         let takes_types =
             input == output && matches!(input, Kind::F16 | Kind::Bf16 | Kind::F32 | Kind::F64);
@@ -110,52 +123,68 @@ impl HipBlas {
         if !takes_types || !gemm_suffices(input, output, steps) || self.stream().is_capturing() {
             return None;
         }
-        let as_product = |&[a, b, c]: &[Argument<'a>; 3]| {
-            let operands =
-                [in_place(a, Operation::T)?, in_place(b, Operation::N)?, as_output(c).ok()?];
-            let is_aligned = operands.iter().all(|it| {
-                (it.buffer.ptr().addr() | (it.stride as usize * input.size()))
-                    .is_multiple_of(ALIGNMENT)
-            });
-            let product = product_of(operands, a.layout.cols, c.layout, steps);
-            let size = product.sizes().into_iter().fold(1, usize::saturating_mul);
-            let suits = is_aligned && (1..=MAX_MULTIPLICATIONS).contains(&size);
-            (suits && self.inner.rules.limits.allow(&product)).then_some(product)
-        };
         let with_elements = groups.iter().filter(|[_, _, c]| !c.layout.is_empty());
-        let products: Vec<_> = with_elements.map(as_product).collect::<Option<_>>()?;
-        let matrices: usize = products.iter().map(|it| it.batch as usize).sum();
-        (products.len() >= MIN_GROUPS && matrices <= MAX_MATRICES).then_some(products)
+        let count = with_elements.clone().count();
+        let matrices: usize = with_elements.clone().map(|[_, _, c]| c.layout.batch).sum();
+        if count < MIN_GROUPS || matrices > MAX_MATRICES {
+            return None;
+        }
+        let (mut numbers, mut addresses) = (vec![0; 9 * count], vec![0; 3 * matrices]);
+        let (mut accesses, mut first_matrix) = (Vec::with_capacity(3 * count + 1), 0);
+        for (index, [a, b, c]) in with_elements.enumerate() {
+            let operands = [
+                in_place(*a, Operation::T)?,
+                in_place(*b, Operation::N)?,
+                in_place(*c, Operation::T)?,
+            ];
+            let it = &product_of(operands, a.layout.cols, c.layout, steps);
+            let size = it.sizes().into_iter().fold(1, usize::saturating_mul);
+            if !(1..=MAX_MULTIPLICATIONS).contains(&size) || !self.inner.rules.limits.allow(it) {
+                return None;
+            }
+            for (which, operand) in [&it.a, &it.b, &it.c].into_iter().enumerate() {
+                let start = operand.buffer.ptr().expose_provenance();
+                let stride = operand.stride as usize * input.size();
+                if !(start | stride).is_multiple_of(ALIGNMENT) {
+                    return None;
+                }
+                for member in 0..it.batch as usize {
+                    addresses[which * matrices + first_matrix + member] =
+                        (start + member * stride) as u64;
+                }
+            }
+            first_matrix += it.batch as usize;
+            let [turns_a, turns_b] = [&it.a, &it.b].map(|it| (it.operation != Operation::N).into());
+            let own = [turns_a, turns_b, it.m, it.n, it.k, it.batch, it.a.ld, it.b.ld, it.c.ld];
+            own.iter().zip(0..).for_each(|(&number, list)| numbers[list * count + index] = number);
+            accesses.extend([it.a.buffer.access, it.b.buffer.access, it.output_access()]);
+        }
+        let factors = [steps.alpha.into(), steps.beta.into()];
+        Some((Groups { kind: input, factors, numbers, addresses }, accesses))
     }
 
-    fn call_gemm_grouped(&self, gemm_grouped: GemmGrouped, products: &[Product<'_>]) -> Result<()> {
-        let mut addresses = Vec::new();
-        for which in 0..3 {
-            for product in products {
-                let operand = [&product.a, &product.b, &product.c][which];
-                let start = operand.buffer.ptr().expose_provenance() as u64;
-                let stride = operand.stride as u64 * operand.buffer.kind.size() as u64;
-                addresses.extend((0..product.batch as u64).map(|index| start + index * stride));
-            }
-        }
+    fn call_gemm_grouped(
+        &self,
+        gemm_grouped: GemmGrouped,
+        groups: &Groups,
+        accesses: Vec<Access<'_>>,
+    ) -> Result<()> {
         let last = lock(&self.inner.last_table.0).clone();
-        let table = match last.filter(|last| last.addresses == addresses) {
+        let table = match last.filter(|last| last.addresses == groups.addresses) {
             Some(table) => table,
             None => {
-                let on_device = self.stream().clone_htod(&addresses)?;
-                let table = Arc::new(Table { addresses, on_device });
+                let on_device = self.stream().clone_htod(&groups.addresses)?;
+                let table = Arc::new(Table { addresses: groups.addresses.clone(), on_device });
                 let _dropped_after_the_lock =
                     lock(&self.inner.last_table.0).replace(Arc::clone(&table));
                 table
             }
         };
-        let table = table.on_device.read_access();
-        let accesses = products
-            .iter()
-            .flat_map(|it| [it.a.buffer.access, it.b.buffer.access, it.output_access()]);
+        let (table, mut accesses) = (table.on_device.read_access(), accesses);
+        accesses.push(table);
         // SAFETY: the table lists the matrices of checked products, whose outputs are apart, and all are declared.
-        self.call_extra("gemm_grouped", accesses.chain([table]), |handle| unsafe {
-            gemm_grouped(handle, products, table.ptr().cast())
+        self.call_extra("gemm_grouped", accesses, |handle| unsafe {
+            gemm_grouped(handle, groups, table.ptr().cast())
         })
     }
 }
@@ -164,7 +193,8 @@ impl HipBlas {
 fn check_outputs_apart(groups: &[[Argument<'_>; 3]]) -> Result<()> {
     let start = |buffer: &Buffer<'_>| buffer.ptr().addr();
     let is_used = |buffer: &&Buffer<'_>| buffer.access.num_bytes() > 0;
-    let mut outputs: Vec<_> = groups.iter().map(|[_, _, c]| &c.buffer).filter(is_used).collect();
+    let mut outputs = Vec::<&Buffer<'_>>::with_capacity(groups.len());
+    outputs.extend(groups.iter().map(|[_, _, c]| &c.buffer).filter(is_used));
     outputs.sort_unstable_by_key(|it| start(it));
     outputs.windows(2).try_for_each(|pair| pair[0].check_apart(pair[1]))?;
     // Of the outputs that start before an input ends, only the last can reach into it.

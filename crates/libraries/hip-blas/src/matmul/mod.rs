@@ -12,7 +12,7 @@ mod grouped;
 mod matrix;
 mod options;
 
-pub(crate) use grouped::LastTable;
+pub(crate) use grouped::{Groups, LastTable};
 use hip_core::{DevicePtr, DevicePtrMut, ErrorKind, HipError, HipSlice, Result};
 pub use matrix::Matrix;
 pub use options::MatmulOptions;

@@ -89,7 +89,7 @@ impl<'a> Block<'a> {
     }
 
     #[inline]
-    pub(crate) fn shape(&self) -> [usize; 2] {
+    pub(super) fn shape(&self) -> [usize; 2] {
         [self.layout.rows, self.layout.cols]
     }
 

@@ -39,7 +39,7 @@ impl HipBlas {
         c: Matrix<&mut impl DevicePtrMut<E>>,
     ) -> Result<()> {
         let blocks = [Block::read("a", a), Block::read("b", b), Block::written("c", c)];
-        let outcome = self.check_and_geam([alpha.to_number(), beta.to_number()], blocks);
+        let outcome = self.check_and_geam([alpha.to_number(), beta.to_number()], &blocks);
         outcome.map_err(|error| error.context("geam"))
     }
 
@@ -58,7 +58,7 @@ impl HipBlas {
         a: Matrix<&mut impl DevicePtrMut<E>>,
     ) -> Result<()> {
         let blocks = [column("x", x), column("y", y), Block::written("a", a)];
-        self.check_and_ger(alpha.to_number(), blocks).map_err(|error| error.context("ger"))
+        self.check_and_ger(alpha.to_number(), &blocks).map_err(|error| error.context("ger"))
     }
 
     /// [`ger`](Self::ger), with `y` conjugated.
@@ -74,39 +74,31 @@ impl HipBlas {
         a: Matrix<&mut impl DevicePtrMut<E>>,
     ) -> Result<()> {
         let blocks = [column("x", x), column("y", y).conjugated_if(true), Block::written("a", a)];
-        self.check_and_ger(alpha.to_number(), blocks).map_err(|error| error.context("gerc"))
+        self.check_and_ger(alpha.to_number(), &blocks).map_err(|error| error.context("gerc"))
     }
 
-    fn check_and_geam(&self, factors: [Complex64; 2], [a, b, c]: [Block<'_>; 3]) -> Result<()> {
-        self.check_blocks(&c, &[(&a, c.shape()), (&b, c.shape())])?;
-        let [a, b, c] = if is_best_transposed(&c) { [a.t(), b.t(), c.t()] } else { [a, b, c] };
+    fn check_and_geam(&self, factors: [Complex64; 2], [a, b, c]: &[Block<'_>; 3]) -> Result<()> {
+        self.check_blocks(c, &[(a, c.shape()), (b, c.shape())])?;
         let terms = match factors.map(|it| it == Complex64::ZERO) {
             [true, true] => {
-                return members(&c).try_for_each(|it| self.scale_block(factors[0], c.member(it)));
+                return members(c).try_for_each(|it| self.scale_block(factors[0], c.member(it)));
             }
-            [true, false] => Terms::One(factors[1], &b),
-            [false, true] => Terms::One(factors[0], &a),
-            [false, false] => Terms::Two(factors, [&a, &b]),
+            [true, false] => Terms::One(factors[1], b),
+            [false, true] => Terms::One(factors[0], a),
+            [false, false] => Terms::Two(factors, [a, b]),
         };
-        // SAFETY: they are checked, and `c` is column-major.
-        unsafe { self.add(terms, &c) }
+        // SAFETY: they are checked.
+        unsafe { self.add(terms, c) }
     }
 
-    fn check_and_ger(&self, alpha: Complex64, [x, y, a]: [Block<'_>; 3]) -> Result<()> {
-        self.check_blocks(&a, &[(&x, [a.layout.rows, 1]), (&y, [a.layout.cols, 1])])?;
+    fn check_and_ger(&self, alpha: Complex64, [x, y, a]: &[Block<'_>; 3]) -> Result<()> {
+        self.check_blocks(a, &[(x, [a.layout.rows, 1]), (y, [a.layout.cols, 1])])?;
         if alpha == Complex64::ZERO {
             return Ok(());
         }
-        let [x, y, a] = if is_best_transposed(&a) { [y, x.t(), a.t()] } else { [x, y.t(), a] };
-        // SAFETY: they are checked, and `a` is column-major.
-        unsafe { self.add(Terms::OuterProduct(alpha, [&x, &y]), &a) }
+        // SAFETY: they are checked.
+        unsafe { self.add(Terms::OuterProduct(alpha, [x, y]), a) }
     }
-}
-
-/// Whether a checked output is row-major. A single row with no gaps is of both orders, and best taken as a column.
-#[inline]
-fn is_best_transposed(c: &Block<'_>) -> bool {
-    !c.is_column_major() || (c.layout.rows == 1 && c.layout.col_stride == 1)
 }
 
 /// All of a buffer, as one column.

@@ -64,7 +64,9 @@ fn main() -> Result<()> {
     let context = HipContext::on_platform(platform, 0)?;
     let solver = HipSolver::new(context.default_stream())?;
     println!("{}\n{}\n", context.name(), hip_solver::describe(&context)?);
-    println!("| Job | Side | The library | hip-solver | Ratio | If the library too keeps its input |");
+    println!(
+        "| Job | Side | The library | hip-solver | Ratio | If the library too keeps its input |"
+    );
     let raw =
         (platform == Platform::Nvidia).then(|| nvidia::Raw::new(solver.stream())).transpose()?;
     for side in &words[1..] {

@@ -89,7 +89,13 @@ impl Raw {
     }
 
     /// With `keeps_input`, a routine that would overwrite what hip-solver keeps works on a copy.
-    pub(crate) fn run<'a>(&'a self, job: Job, a: &'a HipSlice<f64>, n: usize, keeps_input: bool) -> Result<Run<'a>> {
+    pub(crate) fn run<'a>(
+        &'a self,
+        job: Job,
+        a: &'a HipSlice<f64>,
+        n: usize,
+        keeps_input: bool,
+    ) -> Result<Run<'a>> {
         let stream = &self.stream;
         // More than any of the routines asks for.
         let (work, info) = (stream.alloc_zeros(8 * n * n + (1 << 24))?, stream.alloc_zeros(1)?);
@@ -137,10 +143,14 @@ impl Raw {
                 Job::LuSolve => {
                     (table.cusolverDnDgetrs)(handle, 0, n, sides, u, n, vector, a, n, info)
                 }
-                Job::Solve => match (table.cusolverDnDgetrf)(handle, n, n, a, n, work, vector, info) {
-                    0 => (table.cusolverDnDgetrs)(handle, 0, n, sides, a, n, vector, u, n, info),
-                    failure => failure,
-                },
+                Job::Solve => {
+                    match (table.cusolverDnDgetrf)(handle, n, n, a, n, work, vector, info) {
+                        0 => {
+                            (table.cusolverDnDgetrs)(handle, 0, n, sides, a, n, vector, u, n, info)
+                        }
+                        failure => failure,
+                    }
+                }
                 Job::Qr => (table.cusolverDnDgeqrf)(handle, n, n, a, n, vector, work, len, info),
                 Job::FormQ => {
                     (table.cusolverDnDorgqr)(handle, n, n, n, a, n, vector, work, len, info)

@@ -62,12 +62,15 @@ pub(crate) trait Backend: Send + Sync {
 #[derive(Clone, Copy)]
 pub(crate) struct Rules {
     pub(crate) is_cpu: bool,
+    /// Whether a Householder reflection is made from unscaled squares. Where those are subnormal it is not
+    /// orthogonal, and the factors or values are wrong.
+    pub(crate) has_unscaled_reflections: bool,
     /// The rows of `tau`, for a matrix of these rows and columns.
     pub(crate) tau_rows: fn(usize, usize) -> usize,
 }
 
 impl Rules {
-    const GPU: Self = Self { is_cpu: false, tau_rows: |_, _| 1 };
+    const GPU: Self = Self { is_cpu: false, has_unscaled_reflections: false, tau_rows: |_, _| 1 };
 }
 
 type Open = Box<dyn FnOnce(&Arc<HipStream>) -> Result<Box<dyn Backend>>>;

@@ -43,6 +43,13 @@ __device__ inline Real magnitude(Scalar a) { return fabs(a); }
 
 __device__ inline Scalar conjugate(Scalar a) { return make_scalar(real_part(a), -imaginary_part(a)); }
 
+// A number from -1 to 1, which depends only on the seed.
+__device__ inline Real noise(Index seed) {
+    Index bits = (seed + 1) * 0x9e3779b97f4a7c15;
+    for (int round = 0; round < 2; ++round) bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
+    return Real(int(bits >> 32)) * Real(0x1p-31);
+}
+
 // A batch of matrices. One that a launch does without has a null address, and no rows.
 template <class T> struct View {
     T* first;

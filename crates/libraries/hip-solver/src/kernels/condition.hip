@@ -25,10 +25,7 @@ struct Norms {
 
 // The expected square of a row of these is 1. With a probe for each row, they are the identity.
 __device__ inline Real probe(Index row, Index col, Index rows) {
-    if (rows <= PROBES) return row == col;
-    Index bits = (row * PROBES + col + 1) * 0x9e3779b97f4a7c15;
-    for (int round = 0; round < 2; ++round) bits = (bits ^ bits >> 32) * 0xd6e8feb86659fd93;
-    return Real(int(bits >> 32)) * Real(0x1p-31) * sqrt(Real(3) / PROBES);
+    return rows <= PROBES ? Real(row == col) : noise(row * PROBES + col) * sqrt(Real(3) / PROBES);
 }
 
 __device__ inline void write_probes(const Norms& job, Index member, Index k, Real norm) {

@@ -98,7 +98,9 @@ impl HipSolver {
         let (sides, swaps) = (probes.map(|it| it.sides), probes.and_then(|it| it.swaps));
         let norms = packed.write();
         let all = [Some(matrix), weights, Some(norms), sides, swaps].into_iter().flatten();
-        assert!(n == cols && all.clone().all(|it| (it.rows, it.batch) == (n, batch) && it.cols > 0));
+        assert!(
+            n == cols && all.clone().all(|it| (it.rows, it.batch) == (n, batch) && it.cols > 0)
+        );
         assert!(sides.is_none_or(|it| it.kind == matrix.kind && it.access().is_write()));
         let job = NormsJob {
             matrix: matrix.into(),

@@ -9,7 +9,7 @@ struct Copy {
     View<Scalar> to;
     // The exponent field of each element's scale.
     View<unsigned> exponents;
-    Index part, scaling, conjugates, keeps_only_finite;
+    Index part, scaling, conjugates, keeps_only_finite, dithers;
 };
 
 #define FOR_EACH(index, axis, count) \
@@ -29,6 +29,11 @@ __device__ inline Scalar converted(const Copy& job, Scalar value, Real factor) {
     const bool is_dropped = job.keeps_only_finite & !(magnitude(value * Real(0)) == 0);
     const Real sign = job.conjugates ? -1 : 1;
     return is_dropped ? make_scalar(0) : make_scalar(real_part(value), imaginary_part(value) * sign) * factor;
+}
+
+__device__ inline Scalar dithered(Scalar value, Index place) {
+    const Real floor = EPSILON * EPSILON * noise(2 * place);
+    return value + (value * (Real(1.5) * EPSILON * noise(2 * place + 1)) + make_scalar(floor));
 }
 
 // The usual case: a column from the row `first` down, with one factor.
@@ -57,7 +62,7 @@ template <Part PART> __device__ inline void copy_part(const Copy job) {
         const auto from = job.from.member(member);
         const auto to = job.to.member(member);
         const auto exponents = job.exponents.member(member);
-        if (PART <= LOWER && exponents.row_stride == 0) {
+        if (PART <= LOWER && exponents.row_stride == 0 && !job.dithers) {
             copy_column(job, &from(0, col), &to(0, col), PART == LOWER ? col : 0, factor(exponents, 0, col, job.scaling));
             continue;
         }
@@ -69,7 +74,11 @@ template <Part PART> __device__ inline void copy_part(const Copy job) {
             }
             Scalar value = PART == HERMITIAN && row < col ? conjugate(from(col, row)) : from(row, col);
             if (PART == HERMITIAN && row == col) value = make_scalar(real_part(value));
-            to(row, col) = converted(job, value, factor(exponents, row, col, job.scaling));
+            value = converted(job, value, factor(exponents, row, col, job.scaling));
+            // What is all zeros stays so.
+            const bool dithers = job.dithers && exponents(row, col) > 0;
+            const bool mirrors = PART == HERMITIAN && row < col;
+            to(row, col) = dithers ? dithered(value, mirrors ? col << 32 | row : row << 32 | col) : value;
         }
     }
 }

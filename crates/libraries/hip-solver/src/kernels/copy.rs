@@ -38,12 +38,13 @@ pub(crate) struct Source<'a> {
     pub(crate) matrices: Matrices<'a>,
     conjugates: bool,
     keeps_only_finite: bool,
+    dithers: bool,
     scale: Option<(Scaling, Matrices<'a>)>,
 }
 
 impl<'a> Source<'a> {
     pub(crate) fn new(matrices: Matrices<'a>) -> Self {
-        Self { matrices, conjugates: false, keeps_only_finite: false, scale: None }
+        Self { matrices, conjugates: false, keeps_only_finite: false, dithers: false, scale: None }
     }
 
     pub(crate) fn adjoint(matrices: Matrices<'a>) -> Self {
@@ -53,6 +54,12 @@ impl<'a> Source<'a> {
     /// With 0 for each NaN and infinity, which a library must not see.
     pub(crate) fn finite(self) -> Self {
         Self { keeps_only_finite: true, ..self }
+    }
+
+    /// With a random error of about ε of each element, and ε² of its scale. No part of the matrix is then
+    /// much smaller than that, nor becomes so as it is factored.
+    pub(crate) fn dithered_if(self, dithers: bool) -> Self {
+        Self { dithers, ..self }
     }
 
     /// `exponents` is a column, a row or one number for each matrix.
@@ -77,6 +84,7 @@ struct CopyJob {
     scaling: usize,
     conjugates: usize,
     keeps_only_finite: usize,
+    dithers: usize,
 }
 
 impl HipSolver {
@@ -86,9 +94,10 @@ impl HipSolver {
         to: Matrices<'_>,
         part: Part,
     ) -> Result<()> {
-        let Source { matrices: from, conjugates, keeps_only_finite, scale } = from.into();
+        let Source { matrices: from, conjugates, keeps_only_finite, dithers, scale } = from.into();
         assert!(from.shape() == to.shape() && from.kind == to.kind && to.access().is_write());
         assert!(part != Part::Hermitian || to.rows == to.cols);
+        assert!(!dithers || scale.is_some());
         if to.is_empty() {
             return Ok(());
         }
@@ -101,6 +110,7 @@ impl HipSolver {
             scaling: scale.map_or(0, |(scaling, _)| scaling as usize),
             conjugates: conjugates.into(),
             keeps_only_finite: keeps_only_finite.into(),
+            dithers: dithers.into(),
         };
         let accesses = [from, to].into_iter().chain(exponents).map(|it| it.access());
         // SAFETY: the kernel keeps within the shape, which all three have.

@@ -46,7 +46,15 @@ impl Kernel {
 
     /// Its name, and the name and the text of its source.
     fn source(self) -> (&'static str, (&'static str, &'static str)) {
-        let basic = ("basic", concat!(include_str!("copy.hip"), include_str!("report.hip"), include_str!("check.hip"), include_str!("condition.hip")));
+        let basic = (
+            "basic",
+            concat!(
+                include_str!("copy.hip"),
+                include_str!("report.hip"),
+                include_str!("check.hip"),
+                include_str!("condition.hip")
+            ),
+        );
         let panels = ("panels", include_str!("panels.hip"));
         match self {
             Self::Copy => ("copy", basic),

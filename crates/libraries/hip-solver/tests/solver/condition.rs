@@ -101,9 +101,13 @@ fn one_short_of_full_rank<T: Number>(Setup { solver, stream, .. }: &mut Setup) -
 #[test]
 fn factors_that_grow_past_the_precision_are_an_error() -> Outcome {
     let (Setup { solver, .. }, n) = (&setup!(), 40);
-    let a = Dense::from_fn(n, n, |i, j| {
-        if i == j || j == n - 1 { 1.0 } else { -0.99 * f64::from(i > j) }
-    });
+    let a = Dense::from_fn(
+        n,
+        n,
+        |i, j| {
+            if i == j || j == n - 1 { 1.0 } else { -0.99 * f64::from(i > j) }
+        },
+    );
     let [solve, .., least_squares, _] = solves::<f32>(solver, &[a], 1)?;
     assert_eq!(failure(solve).0, Cause::Singular);
     least_squares

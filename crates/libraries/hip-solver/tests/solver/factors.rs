@@ -84,7 +84,7 @@ fn lu<T: Number>(setup: &mut Setup) -> Outcome {
     })
 }
 
-fn check_qr<T: Number>(
+pub(crate) fn check_qr<T: Number>(
     Setup { solver, stream, .. }: &Setup,
     order: Order,
     all: &[Dense],

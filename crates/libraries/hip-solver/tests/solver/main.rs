@@ -10,6 +10,7 @@ mod graphs;
 mod least_squares;
 mod refusals;
 mod spectra;
+mod underflow;
 
 use std::sync::Arc;
 

@@ -95,7 +95,11 @@ fn the_sanitizer_finds_no_fault_in_the_kernels_and_reports_an_unwritten_input() 
         &mut values,
         Matrix::new(&mut vh, 2, 2),
     )?;
-    solver.least_squares(Matrix::new(&u, 3, 2), Matrix::new(&a, 3, 1), Matrix::new(&mut values, 2, 1))?;
+    solver.least_squares(
+        Matrix::new(&u, 3, 2),
+        Matrix::new(&a, 3, 1),
+        Matrix::new(&mut values, 2, 1),
+    )?;
     let lu = solver.lu(Matrix::new(&vh, 2, 2))?;
     lu.solve(Matrix::new(&mut values, 2, 1))?;
 

@@ -9,7 +9,7 @@ use crate::{Setup, for_each_type, setup, sides};
 
 for_each_type!(eigen, svd);
 
-fn check_eigen<T: Number>(
+pub(crate) fn check_eigen<T: Number>(
     Setup { solver, stream, .. }: &Setup,
     order: Order,
     all: &[Dense],
@@ -32,7 +32,7 @@ fn check_eigen<T: Number>(
     Ok(())
 }
 
-fn check_svd<T: Number>(
+pub(crate) fn check_svd<T: Number>(
     Setup { solver, stream, .. }: &Setup,
     order: Order,
     all: &[Dense],

@@ -25,7 +25,11 @@ const COST: usize = 2;
 /// # Safety
 ///
 /// As for a launch of `sum.hip`, and the handle must be one of ours.
-pub(super) unsafe fn add(handle: rocblas_handle, kind: Kind, job: Sum) -> Result<(), rocblas_status> {
+pub(super) unsafe fn add(
+    handle: rocblas_handle,
+    kind: Kind,
+    job: Sum,
+) -> Result<(), rocblas_status> {
     let grids = job.matrices.map(|Strided { start, strides, is_conjugated }| {
         let [row_stride, col_stride, batch_stride] = strides.map(usize::cast_signed);
         let grid = Grid::new(ptr::with_exposed_provenance(start), kind, col_stride, batch_stride);
@@ -122,11 +126,7 @@ unsafe fn add_columns<W: Wide>(first: (W, Grid), second: Option<(W, Grid)>, c: &
 /// # Safety
 ///
 /// As for [`geam`], with `a` as the output. The elements of `x` must be adjacent.
-unsafe fn ger<W: Wide>(
-    alpha: W,
-    [x, y, a]: [Grid; 3],
-    [m, n]: [usize; 2],
-) -> Result<(), String> {
+unsafe fn ger<W: Wide>(alpha: W, [x, y, a]: [Grid; 3], [m, n]: [usize; 2]) -> Result<(), String> {
     // SAFETY: passed on to the caller. Each task has its own tile of `a`.
     unsafe {
         x.check_written(format_args!("in ger, a vector"), [m, 1, 1])?;

@@ -17,7 +17,8 @@ use super::{
 };
 use crate::backend::{Found, GemmGrouped};
 use crate::element::Kind;
-use crate::problem::{HostScalar, Product};
+use crate::matmul::Groups;
+use crate::problem::HostScalar;
 
 pub(super) const NAME: &str = "cuBLAS";
 
@@ -153,21 +154,17 @@ pub(super) fn gemm_grouped() -> Option<GemmGrouped> {
     /// The table must be as [`GemmGrouped`] says, for products that have passed their checks.
     unsafe fn run(
         handle: Handle,
-        products: &[Product<'_>],
+        groups: &Groups,
         table: *const Out,
     ) -> Result<(), rocblas_status> {
-        let kind = products[0].a.buffer.kind;
-        let (element, wide) = (kind.for_lt(), kind.accumulator());
-        let each =
-            |number: &dyn Fn(&Product<'_>) -> c_int| Vec::from_iter(products.iter().map(number));
-        let transa = each(&|it| operation(it.a.operation.for_rocblas(kind)));
-        let transb = each(&|it| operation(it.b.operation.for_rocblas(kind)));
-        let [m, n, k, batch] = [0, 1, 2, 3].map(|which| each(&|it| it.sizes()[which] as c_int));
-        let [lda, ldb, ldc] = [0, 1, 2].map(|which| each(&|it| [it.a.ld, it.b.ld, it.c.ld][which]));
+        let (element, wide) = (groups.kind.for_lt(), groups.kind.accumulator());
+        let (len, count) = (groups.numbers.len() / 9, groups.addresses.len() / 3);
+        // cuBLAS's numbers for plain and transposed are 0 and 1.
+        let [transa, transb, m, n, k, batch, lda, ldb, ldc] =
+            std::array::from_fn(|list| &groups.numbers[list * len..]);
         // Words of 64 bits keep either type of factor aligned.
-        let [alpha, beta] = [products[0].alpha, products[0].beta]
-            .map(|it| vec![HostScalar::factor(it, wide).repeated(wide); products.len()]);
-        let count = batch.iter().map(|&it| it as usize).sum();
+        let [alpha, beta] =
+            groups.factors.map(|it| vec![HostScalar::factor(it, wide).repeated(wide); len]);
         let compute = if wide == Kind::F64 { compute::F64 } else { compute::F32 };
         // SAFETY: each array has an entry for each group, and the caller vouches for the table.
         unsafe {
@@ -190,7 +187,7 @@ pub(super) fn gemm_grouped() -> Option<GemmGrouped> {
                 c,
                 element,
                 ldc.as_ptr(),
-                products.len() as c_int,
+                len as c_int,
                 batch.as_ptr(),
                 compute,
             ))

@@ -28,7 +28,11 @@ pub(super) fn load() -> Library {
     Library {
         name: "faer",
         description: "faer, built in".to_owned(),
-        rules: Rules { is_cpu: true, tau_rows: householder::block_size },
+        rules: Rules {
+            is_cpu: true,
+            has_unscaled_reflections: false,
+            tau_rows: householder::block_size,
+        },
         open: Box::new(|_| Ok(Box::new(Faer))),
     }
 }
