@@ -20,7 +20,7 @@ fn memory(field: &str) -> Result<f64> {
     Ok(line.trim_end_matches("kB").trim().parse::<f64>()? * 1024.0)
 }
 
-/// The time of a kernel over square arrays, and how much memory its first launch takes while it runs.
+/// The best of five times of a kernel over square arrays, and how much memory its first launch takes while it runs.
 fn measure(ctx: &Arc<HipContext>, name: &str, side: usize) -> Result<(Duration, f64)> {
     let source =
         hip_test_kernels::ALL.iter().find(|kernel| kernel.0 == name).context("no kernel")?.1;
@@ -45,7 +45,11 @@ fn measure(ctx: &Arc<HipContext>, name: &str, side: usize) -> Result<(Duration, 
     let before = memory("VmRSS:")?;
     let first = run(&stream, &mut launch, config)?;
     let taken = memory("VmHWM:")? - before;
-    Ok((first.min(run(&stream, &mut launch, config)?), taken))
+    let mut best = first;
+    for _ in 0..4 {
+        best = best.min(run(&stream, &mut launch, config)?);
+    }
+    Ok((best, taken))
 }
 
 pub(crate) fn report() -> Result<()> {

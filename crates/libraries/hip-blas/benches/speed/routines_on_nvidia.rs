@@ -10,7 +10,7 @@ use cudarc::cublas::sys::cublasOperation_t::{CUBLAS_OP_N as N, CUBLAS_OP_T as T}
 use cudarc::cublas::sys::cublasSideMode_t::CUBLAS_SIDE_LEFT as LEFT;
 use cudarc::cublas::sys::{self, cublasStatus_t};
 use half::bf16;
-use hip_benches::{medians, spell};
+use hip_benches::{median, rounds, spell};
 use hip_blas::prelude::*;
 use hip_core::{DevicePtr, HipContext, HipSlice, Platform};
 
@@ -27,7 +27,7 @@ pub(crate) fn run() -> Result<()> {
         grouped(&blas, groups, side, |x| x, sys::cudaDataType::CUDA_R_32F)?;
         grouped(&blas, groups, side, bf16::from_f32, sys::cudaDataType::CUDA_R_16BF)?;
     }
-    [256, 1024].into_iter().try_for_each(|side| double(&blas, side))
+    [256, 512, 1024, 4096].into_iter().try_for_each(|side| double(&blas, side))
 }
 
 fn compare(
@@ -42,10 +42,13 @@ fn compare(
     repeat(1, &mut ours, wait)?;
     let calls = (1.5e-3 / repeat(1, &mut ours, wait)?.as_secs_f64()).ceil() as usize;
     let mut raw = || Ok(raw(blas.handle().cast()).result()?);
-    let [raw, ours] =
-        medians([&mut || repeat(calls, &mut raw, wait), &mut || repeat(calls, &mut ours, wait)])?;
-    let [each_raw, each] = [raw, ours].map(|time| spell(time / calls as f64));
-    println!("| {name} | {each_raw} | {each} | {:.3} |", ours / raw);
+    let [raw, ours] = rounds(
+        41,
+        [&mut || repeat(calls, &mut raw, wait), &mut || repeat(calls, &mut ours, wait)],
+    )?;
+    let (ratio, error) = median(ours.iter().zip(&raw).map(|(ours, raw)| ours / raw));
+    let [each_raw, each] = [raw, ours].map(|times| spell(median(times).0 / calls as f64));
+    println!("| {name} | {each_raw} | {each} | {ratio:.3} ± {error:.3} |");
     Ok(())
 }
 

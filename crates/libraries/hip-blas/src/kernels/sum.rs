@@ -14,9 +14,9 @@ use crate::routines::Block;
 /// The kernel loops over any more.
 const MAX_BLOCKS: usize = 1 << 20;
 
-/// The side of a tile, at which a thread's elements of two matrices take 32 registers or fewer.
+/// The side of a tile, at which a thread's elements of two matrices take 64 registers or fewer.
 pub(super) fn tile_side(element: Kind) -> usize {
-    if element == Kind::F32 { 64 } else { 32 }
+    if element.size() <= 8 { 64 } else { 32 }
 }
 
 /// The structs of `sum.hip`. Strides count elements.

@@ -64,9 +64,7 @@ fn main() -> Result<()> {
     let context = HipContext::on_platform(platform, 0)?;
     let solver = HipSolver::new(context.default_stream())?;
     println!("{}\n{}\n", context.name(), hip_solver::describe(&context)?);
-    println!(
-        "| Job | Side | The library | hip-solver | Ratio | If the library too keeps its input |"
-    );
+    println!("| Job | Side | The library | hip-solver | Ratio |");
     let raw =
         (platform == Platform::Nvidia).then(|| nvidia::Raw::new(solver.stream())).transpose()?;
     for side in &words[1..] {
@@ -75,9 +73,9 @@ fn main() -> Result<()> {
         let a = solver.stream().clone_htod(&elements)?;
         for (job, _) in JOBS.into_iter().filter(|&(_, largest)| n <= largest) {
             let theirs = match &raw {
-                Some(raw) => [raw.run(job, &a, n, false)?, raw.run(job, &a, n, true)?],
+                Some(raw) => raw.run(job, &a, n)?,
                 None if job == Job::EigenByJacobi => continue,
-                None => [(); 2].map(|()| host::run(job, &elements, n)),
+                None => host::run(job, &elements, n),
             };
             compare(job, n, theirs, ours(&solver, job, &a, n)?)?;
         }
@@ -85,15 +83,14 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// Prints the medians of the rounds' ratios.
-fn compare(job: Job, n: usize, theirs: [Run<'_>; 2], mut ours: Run<'_>) -> Result<()> {
-    let is_slow = matches!(job, Job::Svd | Job::EigenByJacobi);
-    let (count, [mut plain, mut keeping]) = (if is_slow { 9 } else { (32_768 / n).max(9) }, theirs);
-    let [plain, keeping, ours] = rounds(count, [&mut plain, &mut keeping, &mut ours])?;
-    let [over_plain, over_keeping] =
-        [&plain, &keeping].map(|theirs| median(ours.iter().zip(theirs).map(|(a, b)| a / b)).0);
-    let [plain, ours] = [plain, ours].map(|times| spell(median(times).0));
-    println!("| {job:?} | {n} | {plain} | {ours} | {over_plain:.3} | {over_keeping:.3} |");
+/// The ratio is the median of the rounds' ratios.
+fn compare(job: Job, n: usize, mut theirs: Run<'_>, mut ours: Run<'_>) -> Result<()> {
+    let count =
+        if matches!(job, Job::Svd | Job::EigenByJacobi) { 15 } else { (32_768 / n).max(15) };
+    let [theirs, ours] = rounds(count, [&mut theirs, &mut ours])?;
+    let (ratio, error) = median(ours.iter().zip(&theirs).map(|(ours, theirs)| ours / theirs));
+    let [theirs, ours] = [theirs, ours].map(|times| spell(median(times).0));
+    println!("| {job:?} | {n} | {theirs} | {ours} | {ratio:.3} ± {error:.3} |");
     Ok(())
 }
 

@@ -88,14 +88,7 @@ impl Raw {
         Ok(Self { handle, stream: Arc::clone(stream) })
     }
 
-    /// With `keeps_input`, a routine that would overwrite what hip-solver keeps works on a copy.
-    pub(crate) fn run<'a>(
-        &'a self,
-        job: Job,
-        a: &'a HipSlice<f64>,
-        n: usize,
-        keeps_input: bool,
-    ) -> Result<Run<'a>> {
+    pub(crate) fn run<'a>(&'a self, job: Job, a: &'a HipSlice<f64>, n: usize) -> Result<Run<'a>> {
         let stream = &self.stream;
         // More than any of the routines asks for.
         let (work, info) = (stream.alloc_zeros(8 * n * n + (1 << 24))?, stream.alloc_zeros(1)?);
@@ -112,11 +105,8 @@ impl Raw {
         // `orgqr` turns the factors into Q, so they are what each of its runs must start from.
         let input =
             if job == Job::FormQ { &*Box::leak(Box::new(buffers.u.try_clone()?)) } else { a };
-        let is_in_place = matches!(job, Job::CholeskyInPlace | Job::CholeskySolve | Job::LuSolve);
-        let mut copy = (keeps_input && !is_in_place).then(|| a.try_clone()).transpose()?;
         on_copy(input, move |a| {
-            copy.iter_mut().try_for_each(|copy| stream.memcpy_dtod(a, copy))?;
-            self.call(job, ptr(copy.as_ref().unwrap_or(a)), &buffers)?;
+            self.call(job, ptr(a), &buffers)?;
             if earlier.is_none() {
                 stream.memcpy_dtoh(&buffers.info, &mut on_host)?;
             }

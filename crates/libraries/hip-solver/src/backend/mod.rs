@@ -70,7 +70,7 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    const GPU: Self = Self { is_cpu: false, has_unscaled_reflections: false, tau_rows: |_, _| 1 };
+    const GPU: Self = Self { is_cpu: false, has_unscaled_reflections: true, tau_rows: |_, _| 1 };
 }
 
 type Open = Box<dyn FnOnce(&Arc<HipStream>) -> Result<Box<dyn Backend>>>;

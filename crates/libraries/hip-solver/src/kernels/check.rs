@@ -102,7 +102,7 @@ impl HipSolver {
             tolerance,
             margin: 4.0 * epsilon.sqrt() / tolerance,
         };
-        let config = self.summing(cols.div_ceil(PIVOTS) * batch, rows.min(cols));
+        let config = self.summing(factors, cols.div_ceil(PIVOTS) * batch, rows.min(cols));
         let matrices =
             [Some(factors), Some(results), others, exponents, info, swaps].into_iter().flatten();
         // SAFETY: the shapes agree.

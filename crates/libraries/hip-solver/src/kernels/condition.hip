@@ -47,12 +47,20 @@ template <Norm NORM> __device__ inline void add_rows(const Norms& job, Index mem
     for (Index j = start + threadIdx.x; j < end; j += blockDim.x) {
         double weight = NORM >= LARGEST_RATIO ? job.weights.member(member)(j, 0) : 1;
         if (NORM == LARGEST_RATIO) weight = 1 / fmax(weight, 0x1p-1022);
+        const auto add = [&](int i, double size) {
+            own[i] = NORM == LENGTH || NORM == WEIGHTED_LENGTH ? own[i] + size * size : size > own[i] ? size : own[i];
+        };
+        // Away from the diagonal and the edge, the row is in all of the block's norms.
+        if (first + PIVOTS <= a.cols && (j < first || j >= first + PIVOTS)) {
+#pragma unroll
+            for (int i = 0; i < PIVOTS; ++i) add(i, weight * magnitude(a(j, first + i)));
+            continue;
+        }
 #pragma unroll
         for (int i = 0; i < PIVOTS; ++i) {
             const Index k = first + i;
             if (k >= a.cols || (NORM == LARGEST_RATIO ? j < k : j > k)) continue;
-            const double size = NORM == WEIGHTED_LENGTH && j == k ? weight : weight * magnitude(a(j, k));
-            own[i] = NORM == LENGTH || NORM == WEIGHTED_LENGTH ? own[i] + size * size : fmax(own[i], size);
+            add(i, NORM == WEIGHTED_LENGTH && j == k ? weight : weight * magnitude(a(j, k)));
         }
     }
 }

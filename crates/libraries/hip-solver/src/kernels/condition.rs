@@ -112,7 +112,7 @@ impl HipSolver {
             scales_probes: probes.is_some_and(|it| it.are_scaled).into(),
         };
         let (config, accesses) =
-            (self.summing(n.div_ceil(PIVOTS) * batch, n), all.map(|it| it.access()));
+            (self.summing(matrix, n.div_ceil(PIVOTS) * batch, n), all.map(|it| it.access()));
         // SAFETY: the shapes agree, and `check` has forced any swaps into their range.
         unsafe { self.launch((Kernel::Norms, matrix.kind), config, accesses, &job) }?;
         Ok(packed)
@@ -137,6 +137,13 @@ impl HipSolver {
         };
         let accesses = inputs.chain([results]).map(|it| it.access());
         // SAFETY: the shapes agree.
-        unsafe { self.judge((Kernel::Estimate, solutions), self.summing(batch, n), accesses, job) }
+        unsafe {
+            self.judge(
+                (Kernel::Estimate, solutions),
+                self.summing(solutions, batch, n),
+                accesses,
+                job,
+            )
+        }
     }
 }

@@ -31,29 +31,41 @@ __device__ inline Scalar converted(const Copy& job, Scalar value, Real factor) {
     return is_dropped ? make_scalar(0) : make_scalar(real_part(value), imaginary_part(value) * sign) * factor;
 }
 
-__device__ inline Scalar dithered(Scalar value, Index place) {
-    const Real floor = EPSILON * EPSILON * noise(2 * place);
-    return value + (value * (Real(1.5) * EPSILON * noise(2 * place + 1)) + make_scalar(floor));
+// What is all zeros has an exponent of 0, and stays as it is.
+__device__ inline Scalar dithered(Scalar value, Index row, Index col, unsigned exponent) {
+    const Index seed = row << 33 | col << 1;
+    const Real floor = exponent > 0 ? EPSILON * EPSILON * noise(seed) : 0;
+    return value + (value * (Real(1.5) * EPSILON * noise(seed + 1)) + make_scalar(floor));
 }
 
-// The usual case: a column from the row `first` down, with one factor.
-__device__ inline void copy_column(const Copy& job, const Scalar* from, Scalar* to, Index first, Real factor) {
+// The usual case: a column from the row `first` down, with one scale.
+__device__ inline void copy_column(const Copy& job, Index member, Index col, Index first) {
+    const Scalar* from = &job.from.member(member)(0, col);
+    Scalar* to = &job.to.member(member)(0, col);
+    const auto exponents = job.exponents.member(member);
+    const Real own_factor = factor(exponents, 0, col, job.scaling);
     const Index rows = job.to.rows, threads = Index(gridDim.x) * blockDim.x;
     // On a CPU a thread has a whole column, and this loop is vectorised.
-    if (threads == 1 && job.from.row_stride == 1 && job.to.row_stride == 1) {
-        for (Index row = first; row < rows; ++row) to[row] = converted(job, from[row], factor);
+    if (threads == 1 && job.from.row_stride == 1 && job.to.row_stride == 1 && !job.dithers) {
+        for (Index row = first; row < rows; ++row) to[row] = converted(job, from[row], own_factor);
         return;
     }
     // A thread's loads are under way together, and a block's are neighbours.
-    const Index start = Index(blockIdx.x) * blockDim.x * RUN + threadIdx.x;
-    for (Index top = start; top < rows; top += threads * RUN) {
-        const auto has = [&](int i) { return top + i * blockDim.x >= first && top + i * blockDim.x < rows; };
+    const unsigned exponent = job.dithers ? exponents(0, col) : 0;
+    for (Index top = Index(blockIdx.x) * blockDim.x * RUN + threadIdx.x; top < rows; top += threads * RUN) {
         Scalar own[RUN];
 #pragma unroll
-        for (int i = 0; i < RUN; ++i) own[i] = has(i) ? from[(top + i * blockDim.x) * job.from.row_stride] : Scalar{};
+        for (int i = 0; i < RUN; ++i) {
+            const Index row = top + i * blockDim.x;
+            own[i] = first <= row && row < rows ? from[row * job.from.row_stride] : Scalar{};
+        }
 #pragma unroll
-        for (int i = 0; i < RUN; ++i)
-            if (has(i)) to[(top + i * blockDim.x) * job.to.row_stride] = converted(job, own[i], factor);
+        for (int i = 0; i < RUN; ++i) {
+            const Index row = top + i * blockDim.x;
+            if (row < first || row >= rows) continue;
+            const Scalar value = converted(job, own[i], own_factor);
+            to[row * job.to.row_stride] = job.dithers ? dithered(value, row, col, exponent) : value;
+        }
     }
 }
 
@@ -62,8 +74,8 @@ template <Part PART> __device__ inline void copy_part(const Copy job) {
         const auto from = job.from.member(member);
         const auto to = job.to.member(member);
         const auto exponents = job.exponents.member(member);
-        if (PART <= LOWER && exponents.row_stride == 0 && !job.dithers) {
-            copy_column(job, &from(0, col), &to(0, col), PART == LOWER ? col : 0, factor(exponents, 0, col, job.scaling));
+        if (PART <= LOWER && exponents.row_stride == 0) {
+            copy_column(job, member, col, PART == LOWER ? col : 0);
             continue;
         }
         FOR_EACH(row, x, to.rows) {
@@ -75,10 +87,8 @@ template <Part PART> __device__ inline void copy_part(const Copy job) {
             Scalar value = PART == HERMITIAN && row < col ? conjugate(from(col, row)) : from(row, col);
             if (PART == HERMITIAN && row == col) value = make_scalar(real_part(value));
             value = converted(job, value, factor(exponents, row, col, job.scaling));
-            // What is all zeros stays so.
-            const bool dithers = job.dithers && exponents(row, col) > 0;
-            const bool mirrors = PART == HERMITIAN && row < col;
-            to(row, col) = dithers ? dithered(value, mirrors ? col << 32 | row : row << 32 | col) : value;
+            // Both sides of the diagonal get the same noise.
+            to(row, col) = job.dithers ? dithered(value, max(row, col), min(row, col), exponents(row, col)) : value;
         }
     }
 }

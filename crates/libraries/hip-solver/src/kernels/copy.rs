@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use hip_core::Result;
 use hip_launch::LaunchConfig;
 
-use super::{Kernel, MAX_BLOCKS, View};
+use super::{Kernel, MAX_BLOCKS, View, cores_for};
 use crate::handle::HipSolver;
 use crate::matrices::{Kind, Matrices, Packed};
 
@@ -178,13 +178,17 @@ impl HipSolver {
     /// Threads for all of the matrices, each of which takes `run` elements of a column.
     fn covering(&self, matrices: Matrices<'_>, run: usize) -> LaunchConfig {
         let [rows, cols, batch] = matrices.shape();
-        let (block, rows) = if self.inner.rules.is_cpu {
+        let (block, [rows, cols, batch]) = if self.inner.rules.is_cpu {
             // A core does best with whole columns.
-            ([1, 1, 1], 1)
+            let cores = cores_for(matrices);
+            ([1, 1, 1], [1, cols.min(cores.div_ceil(batch)), batch.min(cores)])
         } else {
             let x = rows.next_power_of_two().min(32);
             let y = cols.next_power_of_two().min(256 / x);
-            ([x, y, batch.next_power_of_two().min(256 / x / y).min(64)], rows.div_ceil(run))
+            (
+                [x, y, batch.next_power_of_two().min(256 / x / y).min(64)],
+                [rows.div_ceil(run), cols, batch],
+            )
         };
         let blocks = |count: usize, axis: usize| count.div_ceil(block[axis]).min(MAX_BLOCKS) as u32;
         LaunchConfig {

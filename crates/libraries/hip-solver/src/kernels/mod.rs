@@ -112,6 +112,14 @@ impl From<Option<Matrices<'_>>> for View {
     }
 }
 
+/// How many of a CPU's cores a pass over some matrices is worth. Waking them takes long, and they then poll
+/// for a while, in the way of `faer`'s threads.
+fn cores_for(matrices: Matrices<'_>) -> usize {
+    let [rows, cols, batch] = matrices.shape();
+    // A small matrix costs more than its elements do.
+    ((rows * cols + 64) * batch).div_ceil(1 << 19)
+}
+
 /// A row of blocks.
 fn row_of(blocks: usize, threads: usize) -> LaunchConfig {
     let (grid_dim, block_dim) = ((blocks.min(MAX_BLOCKS) as u32, 1, 1), (threads as u32, 1, 1));

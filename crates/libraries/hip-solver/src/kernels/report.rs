@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use hip_core::{Access, DevicePtr, Result};
 use hip_launch::LaunchConfig;
 
-use super::{Kernel, row_of};
+use super::{Kernel, cores_for, row_of};
 use crate::failure::{IN_BATCH, error_of};
 use crate::handle::HipSolver;
 use crate::matrices::Matrices;
@@ -39,10 +39,17 @@ pub(crate) enum Verdict {
 }
 
 impl HipSolver {
-    /// A row of blocks whose threads share sums of up to `terms`.
-    pub(super) fn summing(&self, blocks: usize, terms: usize) -> LaunchConfig {
-        let is_cpu = self.inner.rules.is_cpu;
-        row_of(blocks, if is_cpu { 1 } else { terms.next_power_of_two().clamp(32, THREADS) })
+    /// A row of up to so many blocks, whose threads share sums of up to `terms` elements of `matrices`.
+    pub(super) fn summing(
+        &self,
+        matrices: Matrices<'_>,
+        blocks: usize,
+        terms: usize,
+    ) -> LaunchConfig {
+        match self.inner.rules.is_cpu {
+            true => row_of(blocks.min(cores_for(matrices)), 1),
+            false => row_of(blocks, terms.next_power_of_two().clamp(32, THREADS)),
+        }
     }
 
     /// Waits for the kernel, and returns its first failure. In a capture, or if errors are deferred, it

@@ -88,6 +88,8 @@ pub(super) struct BlockOrder {
     began: u32,
     /// When the block last met at a barrier, or began.
     pub(super) barrier: u32,
+    /// No wave has met since, and no thread has made a fence.
+    has_only_barriers: bool,
     /// The latest `acquired` of any thread, now and as of the last barrier.
     any_acquired: u32,
     all_acquired: u32,
@@ -103,6 +105,7 @@ impl BlockOrder {
             wave_size,
             began: 0,
             barrier: 0,
+            has_only_barriers: true,
             any_acquired: 0,
             all_acquired: 0,
             threads: vec![Thread { met: [0; MAX_LANES], acquired: 0, fenced: 0 }; threads],
@@ -114,7 +117,7 @@ impl BlockOrder {
     pub(super) fn begin(&mut self, grid: &mut GridOrder, block: u32) {
         self.block = block;
         self.began = grid.tick();
-        self.barrier = self.began;
+        (self.barrier, self.has_only_barriers) = (self.began, true);
         self.any_acquired = 0;
         self.all_acquired = 0;
         self.threads.iter_mut().for_each(|thread| thread.acquired = 0);
@@ -122,7 +125,7 @@ impl BlockOrder {
     }
 
     pub(super) fn pass_block_barrier(&mut self, grid: &mut GridOrder) {
-        self.barrier = grid.tick();
+        (self.barrier, self.has_only_barriers) = (grid.tick(), true);
         self.all_acquired = self.any_acquired;
     }
 
@@ -139,6 +142,7 @@ impl BlockOrder {
 
     pub(super) fn sync_lanes(&mut self, grid: &mut GridOrder, wave: usize, group: u64) {
         let now = grid.tick();
+        self.has_only_barriers = false;
         let lanes = &mut self.threads[wave * self.wave_size as usize..];
         let mut met = [0; MAX_LANES];
         let mut acquired = 0;
@@ -155,6 +159,7 @@ impl BlockOrder {
 
     pub(super) fn fence(&mut self, grid: &mut GridOrder, rank: u32, is_for_device: bool) {
         let now = grid.tick();
+        self.has_only_barriers = false;
         let thread = &mut self.threads[rank as usize];
         thread.fenced = now;
         let wave_met = thread.met.iter().copied().max().unwrap_or(0);
@@ -189,6 +194,20 @@ impl BlockOrder {
     #[inline(always)]
     pub(super) fn is_settled(&self, earlier: Access, rank: u32) -> bool {
         !earlier.has_happened() || self.is_before_in_block(earlier, rank)
+    }
+
+    /// `is_settled` without the rule of waves, if that rule and the clock have nothing to add since the last
+    /// barrier. The barrier's time then stands for that of a new access.
+    #[inline(always)]
+    pub(super) fn settled_by_barriers(
+        &self,
+        rank: u32,
+    ) -> Option<impl Fn(&Access) -> bool + use<>> {
+        let (block, barrier) = (self.block, self.barrier);
+        self.has_only_barriers.then_some(move |earlier: &Access| {
+            !earlier.has_happened()
+                || earlier.block == block && (earlier.time < barrier || earlier.rank() == rank)
+        })
     }
 
     pub(super) fn is_before(&self, grid: &GridOrder, earlier: Access, rank: u32) -> bool {

@@ -43,13 +43,36 @@ impl RecentReads {
 
 /// Adds a read or an atomic that is in no race.
 #[inline(always)]
-fn add_to(cell: &mut Cell, access: Access, order: &BlockOrder) {
-    if !order.is_settled(cell.latest, access.rank())
-        && order.is_settled(cell.concurrent, access.rank())
-    {
+fn add_to(cell: &mut Cell, access: Access, is_settled: impl Fn(&Access) -> bool) {
+    if !is_settled(&cell.latest) && is_settled(&cell.concurrent) {
         cell.concurrent = cell.latest;
     }
     cell.latest = access;
+}
+
+/// Adds a plain read or write, if all that it could race with is settled. A read also fails of what may be
+/// unwritten.
+#[inline(always)]
+fn try_add<const IS_WRITE: bool>(
+    cell: &mut Cell,
+    access: Access,
+    is_all_written: bool,
+    is_settled: impl Fn(&Access) -> bool,
+) -> bool {
+    let is_safe = is_settled(&cell.write)
+        && match IS_WRITE {
+            true => is_settled(&cell.latest) && is_settled(&cell.concurrent),
+            false => {
+                (is_all_written || cell.write.has_happened())
+                    && cell.latest.is_plain_read() & cell.concurrent.is_plain_read()
+            }
+        };
+    match (is_safe, IS_WRITE) {
+        (true, true) => *cell = Cell { write: access, ..Cell::default() },
+        (true, false) => add_to(cell, access, is_settled),
+        (false, _) => {}
+    }
+    is_safe
 }
 
 /// # Safety
@@ -109,34 +132,37 @@ impl Races {
         address: usize,
         is_all_written: bool,
     ) -> bool {
-        let (order, rank) = (&self.order, access.rank());
-        if IS_WRITE && !self.suspects.is_empty() {
-            return false;
-        }
+        let is_settled = |it: &Access| self.order.is_settled(*it, access.rank());
         // If a later cell fails, `check` finds the earlier ones as it would have left them.
-        for cell in cells {
-            if !order.is_settled(cell.write, rank) {
-                return false;
-            }
-            if IS_WRITE {
-                if !order.is_settled(cell.latest, rank) || !order.is_settled(cell.concurrent, rank)
-                {
-                    return false;
-                }
-                (cell.write, cell.latest, cell.concurrent) =
-                    (access, Access::default(), Access::default());
-            } else {
-                let is_written = is_all_written || cell.write.has_happened();
-                if !is_written || !cell.latest.is_plain_read() || !cell.concurrent.is_plain_read() {
-                    return false;
-                }
-                add_to(cell, access, order);
-            }
+        let has_passed = (!IS_WRITE || self.suspects.is_empty())
+            && cells
+                .iter_mut()
+                .all(|cell| try_add::<IS_WRITE>(cell, access, is_all_written, is_settled));
+        if has_passed && !IS_WRITE {
+            self.recent_reads[access.rank() as usize].add(address, access);
         }
-        if !IS_WRITE {
-            self.recent_reads[rank as usize].add(address, access);
+        has_passed
+    }
+
+    /// As `check_quickly` for one cell, if barriers alone show that.
+    #[inline(always)]
+    pub(super) fn check_by_barriers<const IS_WRITE: bool>(
+        &mut self,
+        cell: &mut Cell,
+        (rank, line): (u32, u32),
+        address: usize,
+        is_all_written: bool,
+    ) -> bool {
+        let Some(is_settled) = self.order.settled_by_barriers(rank) else { return false };
+        let Some(recent) = self.recent_reads.get_mut(rank as usize) else { return false };
+        let kind = if IS_WRITE { Kind::Write } else { Kind::Read };
+        let access = Access::new(self.order.block, self.order.barrier, rank, kind, line);
+        let has_passed = (!IS_WRITE || self.suspects.is_empty())
+            && try_add::<IS_WRITE>(cell, access, is_all_written, is_settled);
+        if has_passed && !IS_WRITE {
+            recent.add(address, access);
         }
-        true
+        has_passed
     }
 
     /// Checks an access, and adds it to the history.
@@ -186,7 +212,7 @@ impl Races {
                     cell.write = access.with_kind(Kind::RepeatedWrite);
                 }
                 (_, Some(earlier)) => return Err(report(earlier).into()),
-                (_, None) => add_to(cell, access, order),
+                (_, None) => add_to(cell, access, |it| order.is_settled(*it, rank)),
             }
             Ok(())
         })

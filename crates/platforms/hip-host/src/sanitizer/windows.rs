@@ -32,6 +32,28 @@ pub(super) struct Writable {
 }
 
 impl Writable {
+    /// The cell whose bytes are exactly these.
+    ///
+    /// # Safety
+    ///
+    /// As for [`cells_of`](Self::cells_of).
+    #[inline(always)]
+    pub(super) unsafe fn cell_of<'a>(&self, bytes: &Range<usize>) -> Option<&'a mut Cell> {
+        let (start, size) = (bytes.start % PAGE, bytes.end - bytes.start);
+        // SAFETY: passed on to the caller. The bytes lie within the page.
+        (size == 1 << self.shift && start & (size - 1) == 0)
+            .then(|| unsafe { &mut *self.cells.add(start >> self.shift) })
+    }
+
+    /// # Safety
+    ///
+    /// The block that made the window must be running, so that its buffer or shared array is alive.
+    #[inline(always)]
+    pub(super) unsafe fn note_write(&self, bytes: Range<usize>) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.written.as_ref() }.inspect(|written| written.set_written(bytes));
+    }
+
     /// The cells of some bytes in the window, unless they would have to be split.
     ///
     /// # Safety

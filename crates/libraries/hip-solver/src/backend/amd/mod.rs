@@ -56,7 +56,7 @@ pub(super) fn load(runtime: &Path) -> Result<Library> {
     Ok(Library {
         name: solver.name,
         description: solver.describe(Some(text.trim_end_matches('.'))),
-        rules: Rules { has_unscaled_reflections: true, ..Rules::GPU },
+        rules: Rules::GPU,
         open: Box::new(move |_| Ok(Box::new(backend))),
     })
 }

@@ -176,13 +176,16 @@ struct Entry<void (*)(A...), Kernel, Indices<I...>> {
 
     // For the sanitizer: the first fiber runs each thread of a kernel that never waits, as that one's fiber.
     HIP_RS_UNWATCHED static void threads_in_turn(Fiber* first) {
+        // Unoptimised, each use of a thread-local variable would be a call.
+        Fiber*& current = running;
+        uint3& index = threadIdx;
         for (;;) {
             enter(first);
             void* const* arguments = first->block->arguments;
             Fiber* self = first;
             for (; self->next; self = self->next) {
-                running = self;
-                threadIdx = self->index;
+                current = self;
+                index = self->index;
                 Kernel(*(A*)arguments[I]...);
                 self->wait = exited;
             }
