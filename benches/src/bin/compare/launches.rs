@@ -229,6 +229,7 @@ pub(crate) fn overhead(bench: &Bench) -> Result<()> {
     let names = [
         "Raw",
         "Raw again",
+        "Raw, on NVIDIA by `cuLaunchKernelEx`",
         "Bind the device, and launch through HIP's table",
         "`submit` that",
         "The builder",
@@ -238,6 +239,7 @@ pub(crate) fn overhead(bench: &Bench) -> Result<()> {
         [
             &mut timer(stream, || raw.add(handle, on_raw, N)),
             &mut timer(stream, || raw.add(handle, on_raw, N)),
+            &mut timer(stream, || raw.add_ex(handle, on_raw, N)),
             &mut timer(stream, bind_and_launch),
             &mut timer(stream, submit),
             &mut timer(stream, || Ok(bench.add(stream, &mut out, &a, &b, N)?)),

@@ -1,6 +1,7 @@
 //! The driver with nothing between: AMD's own functions, or CUDA's where they have HIP's signatures.
 
 use std::ffi::c_void;
+use std::mem::transmute;
 
 use anyhow::{Result, ensure};
 use hip_core::sys::*;
@@ -31,8 +32,20 @@ const CUDA_NAMES: &[(&str, &str)] = &[
 /// A handle or an address, which can cross threads.
 pub(crate) type Handle = usize;
 
+/// A `CUlaunchConfig` with no attributes.
+#[repr(C)]
+struct Config {
+    grid_block_and_shared: [u32; 7],
+    stream: Handle,
+    attributes: [usize; 2],
+}
+
+type LaunchEx = unsafe extern "C" fn(&Config, Handle, *mut *mut c_void, usize) -> hipError_t;
+
 pub(crate) struct Raw {
     pub(crate) table: Table,
+    /// NVIDIA's other way to launch, which hip-nvidia takes.
+    launch_ex: Option<LaunchEx>,
     function: Handle,
 }
 
@@ -49,7 +62,7 @@ pub(crate) fn make<T>(call: impl FnOnce(*mut *mut T) -> hipError_t) -> Result<Ha
 
 impl Raw {
     pub(crate) fn new(add: &HipFunction) -> Result<Self> {
-        let mut table = *add.context().runtime().table();
+        let (mut table, mut launch_ex) = (*add.context().runtime().table(), None);
         if add.context().platform() == Platform::Nvidia {
             let cuda = unsafe { hip_loader::Search::new("cuda", &[1], "").find(Ok) }?;
             table = unsafe {
@@ -57,13 +70,16 @@ impl Raw {
                     cuda.symbol(CUDA_NAMES.iter().find(|pair| pair.0 == name)?.1)
                 })
             };
+            launch_ex = cuda
+                .symbol("cuLaunchKernelEx")
+                .map(|it| unsafe { transmute::<*const c_void, LaunchEx>(it) });
         }
-        Ok(Self { table, function: add.hip_function() as Handle })
+        Ok(Self { table, launch_ex, function: add.hip_function() as Handle })
     }
 
     /// The same calls, through another table of the same device.
     pub(crate) fn through(&self, table: &Table) -> Self {
-        Self { table: *table, function: self.function }
+        Self { table: *table, ..*self }
     }
 
     pub(crate) fn stream(&self) -> Result<Handle> {
@@ -117,6 +133,21 @@ impl Raw {
         size: usize,
     ) -> Result<()> {
         check(unsafe { (self.table.hipMemcpyDtoHAsync)(dst as _, src as _, size, stream as _) })
+    }
+
+    /// [`add`](Self::add), by `cuLaunchKernelEx` where there is that.
+    pub(crate) fn add_ex(
+        &self,
+        stream: Handle,
+        mut buffers: [Handle; 3],
+        mut n: u32,
+    ) -> Result<()> {
+        let Some(launch) = self.launch_ex else { return self.add(stream, buffers, n) };
+        let grid_block_and_shared = [n.div_ceil(1024), 1, 1, 1024, 1, 1, 0];
+        let config = Config { grid_block_and_shared, stream, attributes: [0; 2] };
+        let [out, a, b] = buffers.each_mut().map(|address| std::ptr::from_mut(address).cast());
+        let mut params = [out, a, b, (&raw mut n).cast()];
+        check(unsafe { launch(&config, self.function, params.as_mut_ptr(), 0) })
     }
 
     /// Launches `add` as `LaunchConfig::for_num_elems(n)` does.

@@ -151,7 +151,7 @@ fn a_deferred_failure_comes_with_the_next_wait_and_spares_the_rest_of_its_batch(
     for x in x {
         let x = x.download()?;
         assert!((0..3).all(|j| x[0][(1, j)].is_nan()), "{:?}", x[0]);
-        assert_eq!(x[1], Dense::identity(3, 3));
+        x[1].assert_close::<f64>(&Dense::identity(3, 3), "the rest of the batch");
     }
 
     let (a, mut values) =

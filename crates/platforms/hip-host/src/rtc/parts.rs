@@ -8,8 +8,8 @@ use super::edit::Dialect;
 use super::listing::Listing;
 use crate::exec::cores;
 
-/// The least unoptimised code for a part. Optimising this takes about twice as long as parsing the source.
-const BYTES_PER_PART: u64 = 48 << 10;
+/// The least unoptimised code for a part. Optimising this takes about as long as parsing the source.
+const BYTES_PER_PART: u64 = 16 << 10;
 
 /// How many parts a source is best compiled in.
 pub(super) fn count(listing: &Listing, dialect: Dialect) -> usize {

@@ -65,16 +65,17 @@ HIP_RS_FALLBACK double directed_fma(int side, double a, double b, double c) {
 
 }
 
-// Rounding twice in one direction is the same as rounding once.
-#define HIP_RS_DIRECTED(name, mode, side)                                                                     \
+// Rounding twice in one direction is the same as rounding once. Of floats, a product is exact as a double, and a
+// quotient or a root that is not a float is too far from one for a double to round to it.
+#define HIP_RS_DIRECTED(name, mode, side, in_doubles)                                                         \
     HIP_RS_FALLBACK double __d##name##_##mode(double a, double b) { return hip_rs::directed_##name(side, a, b); } \
-    HIP_RS_FALLBACK float __f##name##_##mode(float a, float b) { return __double2float_##mode(__d##name##_##mode(a, b)); }
+    HIP_RS_FALLBACK float __f##name##_##mode(float a, float b) { return __double2float_##mode(in_doubles); }
 #define HIP_RS_DIRECTION(mode, side)                                                                          \
-    HIP_RS_DIRECTED(add, mode, side) HIP_RS_DIRECTED(sub, mode, side)                                         \
-    HIP_RS_DIRECTED(mul, mode, side) HIP_RS_DIRECTED(div, mode, side)                                         \
+    HIP_RS_DIRECTED(add, mode, side, __dadd_##mode(a, b)) HIP_RS_DIRECTED(sub, mode, side, __dsub_##mode(a, b)) \
+    HIP_RS_DIRECTED(mul, mode, side, (double)a * b) HIP_RS_DIRECTED(div, mode, side, (double)a / b)           \
     HIP_RS_FALLBACK double __dsqrt_##mode(double a) { return hip_rs::directed_sqrt(side, a); }                \
     HIP_RS_FALLBACK double __drcp_##mode(double a) { return __ddiv_##mode(1, a); }                            \
-    HIP_RS_FALLBACK float __fsqrt_##mode(float a) { return __double2float_##mode(__dsqrt_##mode(a)); }        \
+    HIP_RS_FALLBACK float __fsqrt_##mode(float a) { return __double2float_##mode(sqrt((double)a)); }          \
     HIP_RS_FALLBACK float __frcp_##mode(float a) { return __fdiv_##mode(1, a); }                              \
     HIP_RS_FALLBACK float __fmaf_##mode(float a, float b, float c) { return __double2float_##mode(__dadd_##mode((double)a * b, c)); } \
     HIP_RS_FALLBACK float __fmaf_ieee_##mode(float a, float b, float c) { return __fmaf_##mode(a, b, c); }    \
