@@ -97,7 +97,7 @@ impl fmt::Display for Failure {
             Cause::Singular => write!(
                 f,
                 "is singular: pivot {pivot} is zero, or too small for the precision; `svd` gives its \
-                 rank and condition"
+                 rank, and a wider type or `allow_ill_conditioned` may solve it"
             ),
             Cause::DependentColumn | Cause::DependentRow => write!(
                 f,

@@ -68,7 +68,7 @@ entries! {
             grid: [gx, gy, gz], block: [bx, by, bz], shared_bytes: shared, stream,
             attributes: std::ptr::null(), attribute_count: 0,
         };
-        // This takes the host 2% less time than `cuLaunchKernel` does.
+        // This takes the host up to 2% less time than `cuLaunchKernel` does.
         cuda.check((cuda.cuLaunchKernelEx)(&config, function, params, extra))
             .map(|()| cuda.launched(stream, function.addr()))
     }

@@ -40,8 +40,9 @@ extern "C" __global__ void __launch_bounds__(BLOCK_SIZE) kernel(Search job) {
     __shared__ Candidate candidates[BLOCK_SIZE];
     Candidate own = {0, ~Index(0)};
     const Index start = Index(blockIdx.x) * BLOCK_SIZE + threadIdx.x, step = Index(gridDim.x) * BLOCK_SIZE;
-    // Loads that do not depend on each other are under way together.
-    constexpr int LOADS = 8;
+    // Loads that do not depend on each other are under way together. More would take so many registers that
+    // the blocks would not all run at once.
+    constexpr int LOADS = 32 / sizeof(Element);
     for (Index first = start; job.x && first < job.count; first += LOADS * step) {
         const Element* next = job.x + first * job.stride;
         Element elements[LOADS];

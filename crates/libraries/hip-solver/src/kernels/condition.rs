@@ -9,8 +9,8 @@ use crate::failure::Cause;
 use crate::handle::HipSolver;
 use crate::matrices::{Matrices, Packed};
 
-/// How many random right-hand sides an estimate solves for. With so many, about one estimate in a
-/// million is under a quarter of the true value.
+/// How many random right-hand sides an estimate solves for. With so many, about one estimate in ten
+/// thousand is under a quarter of the true value.
 pub(crate) const PROBES: usize = 8;
 
 /// The estimate at which a matrix fails. Solutions are then wrong by a few percent, and singular matrices

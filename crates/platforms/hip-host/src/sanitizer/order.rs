@@ -118,9 +118,10 @@ impl BlockOrder {
         self.block = block;
         self.began = grid.tick();
         (self.barrier, self.has_only_barriers) = (self.began, true);
-        self.any_acquired = 0;
         self.all_acquired = 0;
-        self.threads.iter_mut().for_each(|thread| thread.acquired = 0);
+        if std::mem::take(&mut self.any_acquired) > 0 {
+            self.threads.iter_mut().for_each(|thread| thread.acquired = 0);
+        }
         self.released.0.clear();
     }
 

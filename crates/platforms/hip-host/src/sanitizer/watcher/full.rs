@@ -216,10 +216,11 @@ impl Watcher<'_> {
         } else if is_shared || !launch.launch.is_cooperative {
             let history =
                 if is_shared { &mut self.races.shared_history } else { &mut grid.history };
+            let is_never_undone = launch.attempt.is_none() && launch.image.shared_arrays.is_empty();
+            let is_saved = writes || is_shared || is_never_undone;
             let cells = history.page_of(bytes.start);
             let (shift, cells) = ((PAGE / cells.len()).ilog2() as u8, cells.as_mut_ptr());
-            let window =
-                Writable { cells, shift, is_all_written, is_saved: writes || is_shared, written };
+            let window = Writable { cells, shift, is_all_written, is_saved, written };
             self.windows.insert(around, Window::Writable(window));
         }
         Ok(())
