@@ -54,6 +54,11 @@ template <class Base> struct Derived : Base { char last; };
 typedef Derived<Ended> B;
 struct C : Assigned { char last; };
 __global__ void measure(int* out) { *out = sizeof(A) + sizeof(B) + sizeof(C) + sizeof(Virtual); }
+struct Deduced { double wide; char narrow; Deduced() {} };
+template <class T> __global__ void measure_derived(int* out, T*) {
+    __shared__ T unused;
+    *out = sizeof(Derived<T>);
+}
 
 using Number = int;
 struct Pair { int first, second; };
@@ -136,6 +141,9 @@ int main() try {
 
     measure<<<1, 1>>>(result);
     CHECK(read() == sizeof(A) + sizeof(B) + sizeof(C) + sizeof(Virtual));
+    Deduced* deduced = nullptr;
+    measure_derived<<<1, 1>>>(result, deduced);
+    CHECK(read() == sizeof(Derived<typename remove_pointer<decltype(deduced)>::type>));
 
     map<string, void (*)(int*)> table{{name, outer::inner::plain}};
     table[name]<<<1, 1>>>(result);

@@ -14,7 +14,7 @@ use cudarc::cublas::{CudaBlas, Gemm, sys};
 use cudarc::cublaslt::{CudaBlasLT, Matmul, MatmulConfig};
 use cudarc::driver::{CudaContext, CudaSlice, CudaStream};
 use half::bf16;
-use hip_benches::{medians, spell};
+use hip_benches::{median, medians, rounds, spell};
 use hip_blas::Float;
 use hip_blas::prelude::*;
 use hip_blas::rocblas_sys::rocblas_handle;
@@ -158,33 +158,39 @@ impl Contenders {
         };
         let wait = || Ok(self.stream.synchronize()?);
         let our_wait = || Ok(self.ours.stream().synchronize()?);
-        let times = medians([
-            &mut || repeat(calls, || raw(*self.raw.handle()), wait),
-            &mut || {
-                let all =
-                    |handle: rocblas_handle, _| Ok((0..calls).try_for_each(|_| raw(handle.cast())));
-                repeat(1, || self.ours.submit(&[], all)?, our_wait)
-            },
-            &mut || repeat(calls, &mut cudarc, wait),
-            &mut || {
-                let c = &mut *c.borrow_mut();
-                repeat(calls, || gemm(c), our_wait)
-            },
-            &mut || {
-                let c = &mut *c.borrow_mut();
-                repeat(calls, || matmul(c), our_wait)
-            },
-        ])?;
-        let ([raw, same, cudarc, gemm, matmul], each) =
-            (times, times.map(|time| spell(time / calls as f64)));
+        let times = rounds(
+            41,
+            [
+                &mut || repeat(calls, || raw(*self.raw.handle()), wait),
+                &mut || {
+                    let all = |handle: rocblas_handle, _| {
+                        Ok((0..calls).try_for_each(|_| raw(handle.cast())))
+                    };
+                    repeat(1, || self.ours.submit(&[], all)?, our_wait)
+                },
+                &mut || repeat(calls, &mut cudarc, wait),
+                &mut || {
+                    let c = &mut *c.borrow_mut();
+                    repeat(calls, || gemm(c), our_wait)
+                },
+                &mut || {
+                    let c = &mut *c.borrow_mut();
+                    repeat(calls, || matmul(c), our_wait)
+                },
+            ],
+        )?;
+        let [raw, same, cudarc, gemm, matmul] = &times;
+        let each = times.each_ref().map(|times| spell(median(times.clone()).0 / calls as f64));
+        let ratio =
+            |ours: &[f64], theirs: &[f64]| median(ours.iter().zip(theirs).map(|(a, b)| a / b)).0;
         println!(
             "| {} | {} | {:.3} | {:.3} | {:.3} | {:.3} |",
             label::<T>(sizes),
             each.join(" | "),
-            gemm / raw,
-            gemm / same,
-            gemm / cudarc,
-            matmul / raw
+            ratio(gemm, raw),
+            ratio(gemm, same),
+            ratio(gemm, cudarc),
+            ratio(matmul, raw)
         );
         Ok(())
     }

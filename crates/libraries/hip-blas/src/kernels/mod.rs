@@ -30,7 +30,7 @@ enum Variant {
     Norm { part: Kind },
     Largest { element: Kind },
     Diagonal { element: Kind },
-    Sum { element: Kind },
+    Sum { element: Kind, is_outer: bool },
 }
 
 /// The variants that a handle has used, by their indices.
@@ -43,7 +43,7 @@ impl Default for Kernels {
 }
 
 impl Variant {
-    const COUNT: usize = (4 + 2 * Kind::COUNT) * Kind::COUNT;
+    const COUNT: usize = (5 + 2 * Kind::COUNT) * Kind::COUNT;
 
     #[inline]
     fn index(self) -> usize {
@@ -51,9 +51,9 @@ impl Variant {
             Self::Norm { part } => (0, part),
             Self::Largest { element } => (1, element),
             Self::Diagonal { element } => (2, element),
-            Self::Sum { element } => (3, element),
-            Self::Pack { from, to } => (4 + from as usize, to),
-            Self::Finish { sum, out } => (4 + Kind::COUNT + sum as usize, out),
+            Self::Sum { element, is_outer } => (3 + usize::from(is_outer), element),
+            Self::Pack { from, to } => (5 + from as usize, to),
+            Self::Finish { sum, out } => (5 + Kind::COUNT + sum as usize, out),
         };
         row * Kind::COUNT + kind as usize
     }
@@ -92,7 +92,8 @@ impl Variant {
             Self::Diagonal { element } => {
                 (include_str!("diagonal.hip"), of_parts(options, element))
             }
-            Self::Sum { element } => {
+            Self::Sum { element, is_outer } => {
+                let options = options.define("IS_OUTER_PRODUCT", is_outer);
                 let options = options.define("TILE", sum::tile_side(element));
                 (include_str!("sum.hip"), of_parts(options, element))
             }

@@ -1,5 +1,5 @@
-// `c = alpha · a + beta · b`, or `c += alpha · a · b` element by element. An element is `PARTS` numbers of the
-// type `PART`. The structs are those of sum.rs.
+// `c = alpha · a + beta · b`, or if `IS_OUTER_PRODUCT`, `c += alpha · a · b` element by element. An element is
+// `PARTS` numbers of the type `PART`. The structs are those of sum.rs.
 
 typedef unsigned long long Index;
 
@@ -43,14 +43,16 @@ struct Sum {
     // `b` has a null start if it is left out.
     Strided a, b, c;
     double alpha[2], beta[2];
-    Index rows, cols, batch, is_outer_product;
+    Index rows, cols, batch;
+    // The host's loops read this.
+    Index is_outer_product;
     // How many tiles a matrix has down and across. With none, the threads take the elements in order.
     Index down, across;
 
     __device__ Element result(Element of_a, Element of_b, Element of_c) const {
         const Element first = make_element(alpha) * conjugated_if(a.is_conjugated, of_a);
         of_b = conjugated_if(b.is_conjugated, of_b);
-        return is_outer_product ? of_c + first * of_b : b.start ? first + make_element(beta) * of_b : first;
+        return IS_OUTER_PRODUCT ? of_c + first * of_b : b.start ? first + make_element(beta) * of_b : first;
     }
 };
 
@@ -58,19 +60,19 @@ struct Sum {
 constexpr unsigned STEP = BLOCK_SIZE / TILE, EACH = TILE / STEP;
 
 // The part of a tile that is inside its matrix.
-struct Tile {
+template <bool IS_WHOLE> struct Tile {
     Place corner;
     unsigned rows, cols;
 
     // If the matrix lies by rows, the thread gets its elements of the tile's transpose.
     __device__ void load(const Strided& matrix, Element (&own)[EACH]) const {
         const unsigned x = threadIdx.x % TILE, y = threadIdx.x / TILE;
-        const bool turns = matrix.lies_by_rows();
+        const bool turns = !IS_OUTER_PRODUCT && matrix.lies_by_rows();
         const Element* next = matrix.at({corner.row + (turns ? y : x), corner.col + (turns ? x : y), corner.member});
         const Index step = STEP * (turns ? matrix.row_stride : matrix.col_stride);
         const unsigned end = x >= (turns ? cols : rows) ? 0 : turns ? rows : cols;
 #pragma unroll
-        for (unsigned i = 0; i < EACH; ++i, next += step) own[i] = y + i * STEP < end ? *next : Element{};
+        for (unsigned i = 0; i < EACH; ++i, next += step) own[i] = IS_WHOLE || y + i * STEP < end ? *next : Element{};
     }
 };
 
@@ -85,26 +87,31 @@ __device__ inline void transpose(Element (&own)[EACH]) {
     __syncthreads();
 }
 
-__device__ inline void add_tile(const Sum& job, Place corner) {
-    const Tile tile = {corner, unsigned(min(job.rows - corner.row, Index(TILE))),
-                       unsigned(min(job.cols - corner.col, Index(TILE)))};
+template <bool IS_WHOLE> __device__ inline void add_tile(const Sum& job, Tile<IS_WHOLE> tile) {
+    const Place corner = tile.corner;
     const unsigned x = threadIdx.x % TILE, y = threadIdx.x / TILE, end = x < tile.rows ? tile.cols : 0;
     Element *c = job.c.at({corner.row + x, corner.col + y, corner.member}), first[EACH], second[EACH] = {};
     // An outer product's `a` is the same all along a row.
-    const Element of_row = job.is_outer_product && end > 0 ? *job.a.at({corner.row + x, 0, 0}) : Element{};
-    tile.load(job.is_outer_product ? job.c : job.a, first);
-    if (job.b.start) tile.load(job.b, second);
-    if (job.a.lies_by_rows()) transpose(first);
-    if (job.b.lies_by_rows()) transpose(second);
+    const Element of_row = IS_OUTER_PRODUCT && end > 0 ? *job.a.at({corner.row + x, 0, 0}) : Element{};
+    tile.load(IS_OUTER_PRODUCT ? job.c : job.a, first);
+    if (IS_OUTER_PRODUCT || job.b.start) tile.load(job.b, second);
+    if (!IS_OUTER_PRODUCT && job.a.lies_by_rows()) transpose(first);
+    if (!IS_OUTER_PRODUCT && job.b.lies_by_rows()) transpose(second);
 #pragma unroll
     for (unsigned i = 0; i < EACH; ++i, c += STEP * job.c.col_stride)
-        if (y + i * STEP < end) *c = job.result(job.is_outer_product ? of_row : first[i], second[i], first[i]);
+        if (IS_WHOLE || y + i * STEP < end) *c = job.result(IS_OUTER_PRODUCT ? of_row : first[i], second[i], first[i]);
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK_SIZE) kernel(const Sum job) {
     for (Index tile = blockIdx.x; tile < job.down * job.across * job.batch; tile += gridDim.x) {
         const Index column = tile / job.down;
-        add_tile(job, {tile % job.down * TILE, column % job.across * TILE, column / job.across});
+        const Place corner = {tile % job.down * TILE, column % job.across * TILE, column / job.across};
+        const unsigned rows = min(job.rows - corner.row, Index(TILE)), cols = min(job.cols - corner.col, Index(TILE));
+        if (rows == TILE && cols == TILE) {
+            add_tile<true>(job, {corner, TILE, TILE});
+        } else {
+            add_tile<false>(job, {corner, rows, cols});
+        }
     }
     const Index count = job.down > 0 ? 0 : job.rows * job.cols * job.batch;
     for (Index at = Index(blockIdx.x) * BLOCK_SIZE + threadIdx.x; at < count; at += Index(gridDim.x) * BLOCK_SIZE) {
@@ -112,6 +119,6 @@ extern "C" __global__ void __launch_bounds__(BLOCK_SIZE) kernel(const Sum job) {
         const Place place = {at % job.rows, column % job.cols, column / job.cols};
         Element* c = job.c.at(place);
         *c = job.result(*job.a.at(place), job.b.start ? *job.b.at(place) : Element{},
-                        job.is_outer_product ? *c : Element{});
+                        IS_OUTER_PRODUCT ? *c : Element{});
     }
 }

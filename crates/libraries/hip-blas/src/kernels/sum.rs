@@ -107,7 +107,7 @@ impl HipBlas {
             match self.inner.extras.add {
                 Some(add) => self.call_extra("geam", accesses, |handle| add(handle, kind, job)),
                 None => self.launch(
-                    Variant::Sum { element: kind },
+                    Variant::Sum { element: kind, is_outer },
                     blocks.min(MAX_BLOCKS),
                     &accesses,
                     &job,

@@ -18,7 +18,7 @@ use self::text::Changes;
 use crate::declarations::{Declaration, Function, Kind};
 use crate::host_side::{INITIAL, INLINE, MANAGED};
 use crate::parameters;
-use crate::tokens::Source;
+use crate::tokens::{Source, is_identifier};
 
 /// Members that the language and the built-in headers use without naming them in the source.
 const IMPLICIT_MEMBERS: [&str; 8] = [
@@ -87,25 +87,16 @@ pub(crate) fn cut(
     cutter.pieces
 }
 
-/// The names in the lists of base classes, and those that an alias or a template's parameter there stands for.
-fn possible_bases<'a>(source: &Source<'a>, declarations: &[Declaration<'a>]) -> HashSet<&'a str> {
-    let (mut bases, mut deriving_templates) = (HashSet::new(), HashSet::new());
+/// The names in the lists of base classes, and those that an alias there stands for. `None` if any class
+/// may be a base, as where one is a template's parameter.
+fn possible_bases<'a>(
+    source: &Source<'a>,
+    declarations: &[Declaration<'a>],
+) -> Option<HashSet<&'a str>> {
+    let mut bases = HashSet::new();
     for class in declarations.iter().filter(|it| matches!(it.kind, Kind::Class { .. })) {
         let colon = source.find(class.specifiers..class.tokens.end, &[":"]);
-        let listed = HashSet::<_>::from_iter(source.words(colon..class.tokens.end));
-        let is_parameter = |&at: &usize| matches!(source.before(at), "class" | "typename");
-        let parameters =
-            (class.template.unwrap_or(class.specifiers)..class.specifiers).filter(is_parameter);
-        if parameters.into_iter().any(|at| listed.contains(source.word(at))) {
-            deriving_templates.extend(class.types.first().map(|&at| source.word(at)));
-        }
-        bases.extend(listed);
-    }
-    for at in declarations.iter().flat_map(|it| it.tokens.clone()) {
-        if deriving_templates.contains(source.word(at)) && source.word(at + 1) == "<" {
-            let arguments = (at + 2..).map(|at| source.word(at));
-            bases.extend(arguments.take_while(|word| !["", ";", "(", "{"].contains(word)));
-        }
+        bases.extend(source.words(colon..class.tokens.end));
     }
     // An alias comes after what it names.
     for alias in declarations.iter().rev().filter(|it| it.has("typedef") || it.has("using")) {
@@ -113,7 +104,17 @@ fn possible_bases<'a>(source: &Source<'a>, declarations: &[Declaration<'a>]) -> 
             bases.extend(source.words(alias.tokens.clone()));
         }
     }
-    bases
+    let is_open = |declaration: &Declaration<'_>| {
+        let mut parameters =
+            declaration.template.unwrap_or(declaration.specifiers)..declaration.specifiers;
+        parameters.any(|at| {
+            matches!(source.before(at), "class" | "typename" | "...")
+                && is_identifier(source.word(at))
+                && bases.contains(source.word(at))
+        })
+    };
+    let mut types = declarations.iter().filter(|it| !matches!(it.kind, Kind::Function(_)));
+    (!bases.contains("decltype") && !types.any(is_open)).then_some(bases)
 }
 
 struct Cutter<'s, 'a> {
@@ -129,8 +130,8 @@ struct Cutter<'s, 'a> {
     templates: HashSet<&'a str>,
     /// The names of the functions and the device variables that this file defines.
     defined: HashSet<&'a str>,
-    /// The names of the classes that another may derive from.
-    bases: HashSet<&'a str>,
+    /// The names of the classes that another may derive from, unless it could be any.
+    bases: Option<HashSet<&'a str>>,
     /// The managed variables, with their scopes.
     managed: HashMap<&'a str, &'s str>,
 }
@@ -254,11 +255,19 @@ impl<'a> Cutter<'_, 'a> {
             return Some(format!("virtual void __hip_rs_for_host_{at}() {{}}"));
         }
         let class = source.word(*self.declarations[declaration.class?].types.first()?);
-        self.bases.get(class)?;
+        if self.bases.as_ref().is_some_and(|bases| !bases.contains(class)) {
+            return None;
+        }
         let parameters =
             Vec::from_iter(source.words(function.parameters..source.partner(function.parameters)));
         match [source.before(at), source.word(at), source.word(at + 1)] {
             ["~", ..] => Some(format!("~{class}() {{}}")),
+            // A variable in shared or device memory needs this one.
+            [_, name, _]
+                if name == class && parameters.iter().all(|it| ["(", "void"].contains(it)) =>
+            {
+                Some(format!("{class}() {{}}"))
+            }
             [_, name, _] if name == class => {
                 Some(format!("{class}(char (&)[{at}], decltype(nullptr));"))
             }
