@@ -7,26 +7,32 @@
 //!
 //! That Frobenius norm is estimated by solving for a few random right-hand sides, the *probes*. They go
 //! beside the user's where they can, since a GPU solves for several in the time of one.
+//!
+//! For a large LU that bound is ten times too high or more. So where it fails, and the matrix is at hand,
+//! the error is measured on right-hand sides whose solutions are known.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
-use hip_core::Result;
+use hip_core::{ErrorKind, Result};
 
 use crate::backend::Routine;
 use crate::failure::Cause;
 use crate::handle::HipSolver;
-use crate::kernels::{Estimate, Norm, PROBES, Part, Probes, Verdict};
+use crate::kernels::{Estimate, Input, Norm, PROBES, Part, Probes, Verdict};
 use crate::matrices::{Matrices, Packed};
 
 /// More right-hand sides than this are not copied to the probes' side.
 const MAX_SIDES_WITH_PROBES: usize = 64;
 
+/// From this side up, LU's error is measured. Below it the bound is close, and has less chance in it.
+const MIN_MEASURED_SIDE: usize = 1024;
+
 /// Square factors that have passed the test of their pivots.
 #[derive(Clone, Copy)]
 pub(crate) enum Triangles<'a> {
     Cholesky { l: Matrices<'a> },
-    Lu { lu: Matrices<'a>, pivots: Matrices<'a> },
+    Lu { lu: Matrices<'a>, pivots: Matrices<'a>, input: Option<Input<'a>> },
     Qr { r: Matrices<'a>, is_adjoint: bool },
 }
 
@@ -57,7 +63,7 @@ impl Condition {
     /// Estimates it now. The triangles must be writes, as a deferred failure puts NaN on the diagonal.
     pub(crate) fn estimate(&self, solver: &HipSolver, triangles: Triangles<'_>) -> Result<()> {
         if self.needs_estimate(solver, triangles) {
-            solver.probe(triangles, None, triangles.matrix().diagonal())?;
+            solver.judge_condition(triangles, None, triangles.matrix().diagonal())?;
             self.is_estimated.store(true, Relaxed);
         }
         Ok(())
@@ -76,7 +82,7 @@ impl Condition {
             return substitute();
         }
         let is_beside = b.cols <= MAX_SIDES_WITH_PROBES;
-        if solver.probe(triangles, is_beside.then_some(b), b)? != Verdict::Deferred {
+        if solver.judge_condition(triangles, is_beside.then_some(b), b)? != Verdict::Deferred {
             self.is_estimated.store(true, Relaxed);
         }
         if is_beside { Ok(()) } else { substitute() }
@@ -93,16 +99,38 @@ impl HipSolver {
     fn substitute(&self, triangles: Triangles<'_>, b: Matrices<'_>) -> Result<()> {
         match triangles {
             Triangles::Cholesky { l } => self.run(Routine::CholeskySolve, &[l, b]),
-            Triangles::Lu { lu, pivots } => self.run(Routine::LuSolve, &[lu, pivots, b]),
+            Triangles::Lu { lu, pivots, .. } => self.run(Routine::LuSolve, &[lu, pivots, b]),
             Triangles::Qr { r, is_adjoint } => self.run(Routine::SolveR { is_adjoint }, &[r, b]),
         }
     }
 
+    /// Judges the factors by the bound or by measurement, as [`probe`](Self::probe) does.
+    fn judge_condition(
+        &self,
+        triangles: Triangles<'_>,
+        b: Option<Matrices<'_>>,
+        results: Matrices<'_>,
+    ) -> Result<Verdict> {
+        let probe = |input| self.probe(triangles, input, b, results);
+        let input = match triangles {
+            Triangles::Lu { lu, input, .. } if lu.rows >= MIN_MEASURED_SIDE => input,
+            _ => None,
+        };
+        if !self.can_wait() {
+            return probe(input);
+        }
+        match probe(None) {
+            Err(error) if input.is_some() && error.kind() == ErrorKind::Numerical => probe(input),
+            outcome => outcome,
+        }
+    }
+
     /// Solves for the probes, and judges them. Any `b` is solved for with them, and replaced if they pass.
-    /// A deferred failure puts NaN in its `b`, or else in its `results`.
+    /// A deferred failure puts NaN in its `b`, or else in its `results`. With an `input`, the error is measured.
     fn probe(
         &self,
         triangles: Triangles<'_>,
+        input: Option<Input<'_>>,
         b: Option<Matrices<'_>>,
         results: Matrices<'_>,
     ) -> Result<Verdict> {
@@ -114,14 +142,15 @@ impl HipSolver {
         b.map_or(Ok(()), |b| self.copy(b, sides, Part::All))?;
 
         let probes = |are_scaled, swaps| Some(Probes { sides: solutions, are_scaled, swaps });
-        let (norms, of_rows) = match triangles {
-            Triangles::Cholesky { l } => {
+        let (norms, of_rows) = match (triangles, input) {
+            (_, Some(input)) => (self.products(input, factors, solutions)?, None),
+            (Triangles::Cholesky { l }, _) => {
                 (self.norms(l.t(), Norm::Length, probes(true, None))?, None)
             }
-            Triangles::Qr { r, is_adjoint } => {
+            (Triangles::Qr { r, is_adjoint }, _) => {
                 (self.norms(r, Norm::Length, probes(is_adjoint, None))?, None)
             }
-            Triangles::Lu { lu, pivots } => {
+            (Triangles::Lu { lu, pivots, .. }, _) => {
                 let of_cols = self.norms(lu, Norm::Largest, None)?;
                 let of_u = self.norms(lu.t(), Norm::LargestRatio(of_cols.read()), None)?;
                 let length = Norm::WeightedLength(of_u.read());
@@ -134,6 +163,7 @@ impl HipSolver {
         let verdict = self.check_estimate(Estimate {
             solutions,
             weights: (!is_adjoint).then(|| norms.read()),
+            are_known: input.is_some(),
             diagonal: factors.diagonal(),
             scales: [Some(norms.read()), of_rows.as_ref().map(Packed::read)],
             results: b.map_or(results, |_| sides),

@@ -9,7 +9,7 @@ use hip_core::{DevicePtr, DevicePtrMut, HipSlice, HipStream, Result};
 use crate::backend::Routine;
 use crate::condition::{Condition, Triangles};
 use crate::handle::HipSolver;
-use crate::kernels::{Part, Scaling, Source, Test, Verdict};
+use crate::kernels::{Input, Part, Scaling, Source, Test, Verdict};
 use crate::matrices::{Kind, Matrices, Packed};
 
 /// The factors of `P · A = L · U`, for each matrix of a batch. It comes from [`HipSolver::lu`].
@@ -50,7 +50,7 @@ impl HipSolver {
     ) -> Result<()> {
         let a = self.input("a", a)?.square()?;
         let b = self.output("b", b)?.right_of(*a)?.apart_from(&[a])?;
-        self.factor_lu::<T>(*a, |_| false)?.substitute(*b)
+        self.factor_lu::<T>(*a, |_| false)?.substitute(*b, Some(*a))
     }
 
     /// Writes the inverse of `a`. To multiply by it, [`solve`](Self::solve) is faster and more accurate.
@@ -69,7 +69,7 @@ impl HipSolver {
         // cuSOLVER has no `getri`, and rocSOLVER's has a race on waves of 32 before ROCm 7.14.
         let lu = self.factor_lu::<T>(*a, |_| true)?;
         self.set_identity(*inverse)?;
-        lu.substitute(*inverse)
+        lu.substitute(*inverse, None)
     }
 
     /// `estimates_now` says whether the estimate of the condition is not left to the first solve.
@@ -87,10 +87,15 @@ impl HipSolver {
         self.run(Routine::Lu, &[lu, pivots.write(), info.write()])?;
         let (swaps, condition) = (pivots.write(), Condition::default());
         if estimates_now(self.check(lu, Test::Lu { input: a, pivots: swaps }, lu.diagonal())?) {
-            condition.estimate(self, Triangles::Lu { lu, pivots: swaps })?;
+            let input = Some(input(a, &exponents));
+            condition.estimate(self, Triangles::Lu { lu, pivots: swaps, input })?;
         }
         Ok(Lu { solver: self.clone(), factors, pivots, exponents, condition, element: PhantomData })
     }
+}
+
+fn input<'a>(matrix: Matrices<'a>, exponents: &'a Option<Packed>) -> Input<'a> {
+    Input { matrix, exponents: exponents.as_ref().map(Packed::read) }
 }
 
 impl<T: ClassicFloat> Lu<T> {
@@ -102,7 +107,7 @@ impl<T: ClassicFloat> Lu<T> {
     /// showed that. `b` is then kept.
     #[doc(alias = "getrs")]
     pub fn solve(&self, b: Matrix<&mut impl DevicePtrMut<T>>) -> Result<()> {
-        self.substitute(*self.solver.output("b", b)?.right_of(self.factors.read())?)
+        self.substitute(*self.solver.output("b", b)?.right_of(self.factors.read())?, None)
     }
 
     /// Writes `U` on and above the diagonal, and below it `L`, whose own diagonal is of ones.
@@ -127,9 +132,11 @@ impl<T: ClassicFloat> Lu<T> {
         self.solver.set_stream(stream)
     }
 
-    fn substitute(&self, b: Matrices<'_>) -> Result<()> {
+    /// `a` is the matrix that was factored, if it is still at hand.
+    fn substitute(&self, b: Matrices<'_>, a: Option<Matrices<'_>>) -> Result<()> {
+        let input = a.map(|a| input(a, &self.exponents));
         let [lu, pivots] = [&self.factors, &self.pivots].map(|it| it.read().repeated(b.batch));
-        self.condition.solve(&self.solver, Triangles::Lu { lu, pivots }, b)?;
+        self.condition.solve(&self.solver, Triangles::Lu { lu, pivots, input }, b)?;
         self.exponents.as_ref().map_or(Ok(()), |exponents| {
             self.solver.copy(
                 Source::new(b).scaled(Scaling::Divide, exponents.read().t()),

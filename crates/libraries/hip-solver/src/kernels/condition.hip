@@ -89,6 +89,34 @@ extern "C" __global__ void __launch_bounds__(CHECK_THREADS) norms(Norms job) {
     }
 }
 
+struct Products {
+    View<const Scalar> matrix;
+    // If there are any, the matrix is divided by these powers of two.
+    View<unsigned> exponents;
+    // Each column is also divided by its norm.
+    View<const Real> norms;
+    // Of the size ε, which the products leave out.
+    View<const Scalar> probes;
+    View<Scalar> products;
+};
+
+// A thread takes a row at a time.
+extern "C" __global__ void __launch_bounds__(CHECK_THREADS) products(Products job) {
+    const Index n = job.matrix.rows;
+    FOR_EACH(task, x, n * job.matrix.batch) {
+        const Index member = task / n, row = task % n;
+        Scalar own[PROBES] = {};
+        for (Index k = 0; k < n; ++k) {
+            const Real scale = factor(job.exponents.member(member), 0, k, job.exponents.first ? DIVIDE : UNSCALED);
+            const Scalar element = job.matrix.member(member)(row, k) * scale / job.norms.member(member)(k, 0);
+#pragma unroll
+            for (int col = 0; col < PROBES; ++col) own[col] = own[col] + element * job.probes.member(member)(k, col);
+        }
+#pragma unroll
+        for (int col = 0; col < PROBES; ++col) job.products.member(member)(row, col) = own[col] / EPSILON;
+    }
+}
+
 struct Estimate {
     // The probes' solutions.
     View<const Scalar> solutions;
@@ -100,7 +128,8 @@ struct Estimate {
     // If there are any, they are set to NaN at a failure.
     View<Real> results;
     Report report;
-    Index cause;
+    // If `are_known`, the weighted solutions should be the probes, and each row's error is judged.
+    Index cause, are_known;
     double limit;
 };
 
@@ -127,6 +156,14 @@ extern "C" __global__ void __launch_bounds__(CHECK_THREADS) estimate(Estimate jo
         Real own[PROBES] = {}, total = 0;
         for (Index row = threadIdx.x; row < solutions.rows; row += blockDim.x) {
             const Real weight = job.weights.first ? job.weights.member(member)(row, 0) : 1;
+            if (job.are_known) {
+                Real error = 0;
+                for (int col = 0; col < solutions.cols; ++col)
+                    error += squared(solutions(row, col) * weight - make_scalar(probe(row, col, solutions.rows)));
+                // One bad row takes the total past the limit.
+                own[0] += !(error < Real(job.limit * job.limit));
+                continue;
+            }
 #pragma unroll
             for (int col = 0; col < PROBES; ++col)
                 if (col < solutions.cols) own[col] += squared(solutions(row, col) * weight);

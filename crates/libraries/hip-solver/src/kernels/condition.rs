@@ -40,12 +40,22 @@ pub(crate) struct Probes<'a> {
     pub(crate) swaps: Option<Matrices<'a>>,
 }
 
+/// The matrix that was factored.
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    pub(crate) matrix: Matrices<'a>,
+    /// The powers of two that its columns were divided by first.
+    pub(crate) exponents: Option<Matrices<'a>>,
+}
+
 /// The probes' solutions, and what a failure needs.
 #[derive(Clone, Copy)]
 pub(crate) struct Estimate<'a> {
     pub(crate) solutions: Matrices<'a>,
     /// What each row of the solutions is multiplied by.
     pub(crate) weights: Option<Matrices<'a>>,
+    /// Whether the right-hand sides came from [`HipSolver::products`].
+    pub(crate) are_known: bool,
     /// A failure names the pivot that is least, once it is divided by the `scales`.
     pub(crate) diagonal: Matrices<'a>,
     pub(crate) scales: [Option<Matrices<'a>>; 2],
@@ -68,6 +78,16 @@ struct NormsJob {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
+struct ProductsJob {
+    matrix: View,
+    exponents: View,
+    norms: View,
+    probes: View,
+    products: View,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct EstimateJob {
     solutions: View,
     weights: View,
@@ -76,6 +96,7 @@ struct EstimateJob {
     results: View,
     report: Report,
     cause: u64,
+    are_known: u64,
     limit: f64,
 }
 
@@ -118,9 +139,40 @@ impl HipSolver {
         Ok(packed)
     }
 
-    /// Fails, as `check` does, if the weighted solutions of a matrix are too large.
+    /// Fills `sides` so that their solutions are known, and gives the weights that turn those into the probes.
+    pub(crate) fn products(
+        &self,
+        Input { matrix, exponents }: Input<'_>,
+        lu: Matrices<'_>,
+        sides: Matrices<'_>,
+    ) -> Result<Packed> {
+        let [n, _, batch] = lu.shape();
+        let matrix = matrix.repeated(batch);
+        let exponents = exponents.map(|it| it.broadcast(matrix.shape()));
+        assert!(matrix.shape() == lu.shape() && sides.shape() == [n, PROBES, batch]);
+        assert!(sides.kind == matrix.kind && sides.access().is_write());
+        let mut probes = Packed::new(self.stream(), matrix.kind, sides.shape())?;
+        let unscaled = Probes { sides: probes.write(), are_scaled: false, swaps: None };
+        let norms = self.norms(lu, Norm::Largest, Some(unscaled))?;
+        let job = ProductsJob {
+            matrix: matrix.into(),
+            exponents: exponents.into(),
+            norms: norms.read().into(),
+            probes: probes.read().into(),
+            products: sides.into(),
+        };
+        let all = [matrix, norms.read(), probes.read(), sides].into_iter().chain(exponents);
+        let config = self.summing(matrix, (n * batch).div_ceil(32), 32);
+        // SAFETY: the shapes agree.
+        unsafe {
+            self.launch((Kernel::Products, matrix.kind), config, all.map(|it| it.access()), &job)
+        }?;
+        Ok(norms)
+    }
+
+    /// Fails, as `check` does, if the weighted solutions of a matrix are too large, or too far from known ones.
     pub(crate) fn check_estimate(&self, estimate: Estimate<'_>) -> Result<Verdict> {
-        let Estimate { solutions, weights, diagonal, scales, results, cause } = estimate;
+        let Estimate { solutions, weights, are_known, diagonal, scales, results, cause } = estimate;
         let [n, _, batch] = solutions.shape();
         let inputs = [Some(solutions), weights, Some(diagonal)].into_iter().chain(scales).flatten();
         assert!(inputs.clone().all(|it| (it.rows, it.batch) == (n, batch) && it.cols > 0));
@@ -133,6 +185,7 @@ impl HipSolver {
             results: report.is_deferred().then(|| results.real_parts()).into(),
             report,
             cause: cause as u64,
+            are_known: are_known.into(),
             limit: LIMIT,
         };
         let accesses = inputs.chain([results]).map(|it| it.access());

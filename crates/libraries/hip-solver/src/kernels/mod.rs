@@ -16,7 +16,7 @@ use hip_launch::prelude::*;
 use hip_library::shared_module;
 
 pub(crate) use self::check::Test;
-pub(crate) use self::condition::{Estimate, Norm, PROBES, Probes};
+pub(crate) use self::condition::{Estimate, Input, Norm, PROBES, Probes};
 pub(crate) use self::copy::{Part, Scaling, Source};
 pub(crate) use self::report::Verdict;
 use crate::handle::HipSolver;
@@ -33,6 +33,7 @@ enum Kernel {
     Addresses,
     Check,
     Norms,
+    Products,
     Estimate,
     Jacobi,
     CholeskyPanel,
@@ -62,6 +63,7 @@ impl Kernel {
             Self::Addresses => ("addresses", basic),
             Self::Check => ("check", basic),
             Self::Norms => ("norms", basic),
+            Self::Products => ("products", basic),
             Self::Estimate => ("estimate", basic),
             Self::Jacobi => ("jacobi", ("jacobi", include_str!("jacobi.hip"))),
             Self::CholeskyPanel => ("cholesky_panel", panels),

@@ -39,6 +39,11 @@ pub(crate) enum Verdict {
 }
 
 impl HipSolver {
+    /// Whether a call returns its own failure.
+    pub(crate) fn can_wait(&self) -> bool {
+        !(self.defers_errors || self.stream().is_capturing())
+    }
+
     /// A row of up to so many blocks, whose threads share sums of up to `terms` elements of `matrices`.
     pub(super) fn summing(
         &self,
@@ -66,9 +71,8 @@ impl HipSolver {
         job: impl FnOnce(Report) -> Job,
     ) -> Result<Verdict> {
         let stream = self.stream();
-        let is_deferred = self.defers_errors || stream.is_capturing();
         let mut words =
-            (!is_deferred).then(|| stream.context().alloc_pinned::<u64>(2)).transpose()?;
+            self.can_wait().then(|| stream.context().alloc_pinned::<u64>(2)).transpose()?;
         let own = words.as_mut().map(|words| words.write_access());
         let progress = self.inner.kernels.progress.shared_write_access()?;
         let (word, doubt) = match own.map(|own| own.ptr().expose_provenance()) {

@@ -8,7 +8,7 @@ use crate::device::{Number, OnDevice, Order};
 use crate::failures::failure;
 use crate::{Setup, for_each_type, setup};
 
-for_each_type!(with_no_small_pivot, one_short_of_full_rank);
+for_each_type!(with_no_small_pivot, one_short_of_full_rank, large);
 
 /// Ones, with 1.9 beside them. Its inverse grows as 1.9ⁿ, and `condition` is about its condition number.
 fn bidiagonal(condition: f64) -> Dense {
@@ -111,4 +111,30 @@ fn factors_that_grow_past_the_precision_are_an_error() -> Outcome {
     let [solve, .., least_squares, _] = solves::<f32>(solver, &[a], 1)?;
     assert_eq!(failure(solve).0, Cause::Singular);
     least_squares
+}
+
+/// The bound would refuse the nearly singular matrix here, though its solutions have two good digits.
+fn large<T: Number>(Setup { solver, stream, .. }: &mut Setup) -> Outcome {
+    if hip_suite::is_slow() {
+        hip_suite::skip!("a side of 1024 takes too long here");
+    }
+    let n = 1024;
+    let (random, expected) = (Dense::random::<T>(n, n, 0), Dense::random::<T>(n, 1, 2));
+    let mixed = &random * &Dense::random::<T>(n, 1, 1).with((0, 0), 0.0).scaled(0.1);
+    for (is_deferred, order) in [(false, Order::of(0)), (true, Order::of(1))] {
+        solver.defer_errors(is_deferred);
+        let error_at = |distance: f64| {
+            let a = random.map(|i, j, it| if j == 0 { mixed[(i, 0)] + it * distance } else { it });
+            let a = a.rounded::<T>();
+            let mut x = OnDevice::<T>::new(stream, order, &[&a * &expected])?;
+            solver.solve(OnDevice::<T>::new(stream, order, &[a])?.read(), x.write())?;
+            stream.synchronize()?;
+            let error = x.download()?[0].map(|i, j, it| it - expected[(i, j)]);
+            Outcome::Ok(error.norm() / expected.norm())
+        };
+        let error = error_at(3e4 * T::EPSILON)?;
+        assert!(error < 0.03, "{error}");
+        assert_eq!(failure(error_at(0.0).map(drop)).0, Cause::Singular);
+    }
+    Ok(())
 }
