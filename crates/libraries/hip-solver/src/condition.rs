@@ -32,7 +32,7 @@ const MIN_MEASURED_SIDE: usize = 1024;
 #[derive(Clone, Copy)]
 pub(crate) enum Triangles<'a> {
     Cholesky { l: Matrices<'a> },
-    Lu { lu: Matrices<'a>, pivots: Matrices<'a>, input: Option<Input<'a>> },
+    Lu { lu: Matrices<'a>, pivots: Matrices<'a>, input: Option<&'a Input<'a>> },
     Qr { r: Matrices<'a>, is_adjoint: bool },
 }
 
@@ -113,7 +113,7 @@ impl HipSolver {
     ) -> Result<Verdict> {
         let probe = |input| self.probe(triangles, input, b, results);
         let input = match triangles {
-            Triangles::Lu { lu, input, .. } if lu.rows >= MIN_MEASURED_SIDE => input,
+            Triangles::Lu { lu, input, .. } if lu.rows >= MIN_MEASURED_SIDE => input.copied(),
             _ => None,
         };
         if !self.can_wait() {

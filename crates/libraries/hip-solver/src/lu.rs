@@ -87,7 +87,7 @@ impl HipSolver {
         self.run(Routine::Lu, &[lu, pivots.write(), info.write()])?;
         let (swaps, condition) = (pivots.write(), Condition::default());
         if estimates_now(self.check(lu, Test::Lu { input: a, pivots: swaps }, lu.diagonal())?) {
-            let input = Some(input(a, &exponents));
+            let input = Some(&input(a, &exponents));
             condition.estimate(self, Triangles::Lu { lu, pivots: swaps, input })?;
         }
         Ok(Lu { solver: self.clone(), factors, pivots, exponents, condition, element: PhantomData })
@@ -136,7 +136,11 @@ impl<T: ClassicFloat> Lu<T> {
     fn substitute(&self, b: Matrices<'_>, a: Option<Matrices<'_>>) -> Result<()> {
         let input = a.map(|a| input(a, &self.exponents));
         let [lu, pivots] = [&self.factors, &self.pivots].map(|it| it.read().repeated(b.batch));
-        self.condition.solve(&self.solver, Triangles::Lu { lu, pivots, input }, b)?;
+        self.condition.solve(
+            &self.solver,
+            Triangles::Lu { lu, pivots, input: input.as_ref() },
+            b,
+        )?;
         self.exponents.as_ref().map_or(Ok(()), |exponents| {
             self.solver.copy(
                 Source::new(b).scaled(Scaling::Divide, exponents.read().t()),

@@ -81,6 +81,7 @@ impl HipSolver {
         };
         let flags = if factors.batch > 1 { IN_BATCH } else { 0 };
         let job = job(Report { progress: progress.ptr().expose_provenance(), word, doubt, flags });
+        #[expect(clippy::map_identity, reason = "it shortens their lifetime to that of `words`")]
         let accesses = accesses.into_iter().map(|it| -> Access<'_> { it });
         let accesses = accesses.chain([progress]).chain(own);
         // SAFETY: passed on to the caller. A stream's error word lasts as long as its context.

@@ -1,5 +1,6 @@
 //! Matrices that are singular to working precision, though their pivots need not show it.
 
+use hip_solver::num_complex::Complex32;
 use hip_solver::{Cause, HipSolver};
 use hip_suite::Outcome;
 
@@ -8,7 +9,7 @@ use crate::device::{Number, OnDevice, Order};
 use crate::failures::failure;
 use crate::{Setup, for_each_type, setup};
 
-for_each_type!(with_no_small_pivot, one_short_of_full_rank, large);
+for_each_type!(with_no_small_pivot, one_short_of_full_rank);
 
 /// Ones, with 1.9 beside them. Its inverse grows as 1.9ⁿ, and `condition` is about its condition number.
 fn bidiagonal(condition: f64) -> Dense {
@@ -113,11 +114,18 @@ fn factors_that_grow_past_the_precision_are_an_error() -> Outcome {
     least_squares
 }
 
-/// The bound would refuse the nearly singular matrix here, though its solutions have two good digits.
-fn large<T: Number>(Setup { solver, stream, .. }: &mut Setup) -> Outcome {
+/// The bound refuses the complex matrix, though its solutions have two good digits.
+#[test]
+fn a_large_matrix_is_judged_by_its_measured_error() -> Outcome {
+    let setup = &mut setup!();
     if hip_suite::is_slow() {
-        hip_suite::skip!("a side of 1024 takes too long here");
+        hip_suite::skip!("too large to emulate");
     }
+    large::<f32>(setup)?;
+    large::<Complex32>(setup)
+}
+
+fn large<T: Number>(Setup { solver, stream, .. }: &mut Setup) -> Outcome {
     let n = 1024;
     let (random, expected) = (Dense::random::<T>(n, n, 0), Dense::random::<T>(n, 1, 2));
     let mixed = &random * &Dense::random::<T>(n, 1, 1).with((0, 0), 0.0).scaled(0.1);
@@ -132,7 +140,7 @@ fn large<T: Number>(Setup { solver, stream, .. }: &mut Setup) -> Outcome {
             let error = x.download()?[0].map(|i, j, it| it - expected[(i, j)]);
             Outcome::Ok(error.norm() / expected.norm())
         };
-        let error = error_at(3e4 * T::EPSILON)?;
+        let error = error_at(1e4 * T::EPSILON)?;
         assert!(error < 0.03, "{error}");
         assert_eq!(failure(error_at(0.0).map(drop)).0, Cause::Singular);
     }
