@@ -25,7 +25,7 @@ use crate::matrices::{Matrices, Packed};
 /// More right-hand sides than this are not copied to the probes' side.
 const MAX_SIDES_WITH_PROBES: usize = 64;
 
-/// From this side up, LU's error is measured. Below it the bound is close, and has less chance in it.
+/// From this side up, LU's error is measured. Below it the bound is close enough, and is the more reliable.
 const MIN_MEASURED_SIDE: usize = 1024;
 
 /// Square factors that have passed the test of their pivots.
@@ -104,7 +104,7 @@ impl HipSolver {
         }
     }
 
-    /// Judges the factors by the bound or by measurement, as [`probe`](Self::probe) does.
+    /// Probes for the bound, for the measured error, or for one and then the other.
     fn judge_condition(
         &self,
         triangles: Triangles<'_>,
