@@ -87,8 +87,8 @@ impl HipSolver {
         self.run(Routine::Lu, &[lu, pivots.write(), info.write()])?;
         let (swaps, condition) = (pivots.write(), Condition::default());
         if estimates_now(self.check(lu, Test::Lu { input: a, pivots: swaps }, lu.diagonal())?) {
-            let input = Some(&input(a, &exponents));
-            condition.estimate(self, Triangles::Lu { lu, pivots: swaps, input })?;
+            let input = input(a, &exponents);
+            condition.estimate(self, Triangles::Lu { lu, pivots: swaps, input: Some(&input) })?;
         }
         Ok(Lu { solver: self.clone(), factors, pivots, exponents, condition, element: PhantomData })
     }

@@ -11,10 +11,12 @@ use std::sync::{Arc, OnceLock};
 use hip_core::{Access, CompileOptions, HipContext, HipFunction, Result};
 use hip_launch::prelude::*;
 use hip_library::shared_module;
+#[cfg(feature = "host")]
+pub(crate) use sum::Strided;
 pub(crate) use {
     diagonal::{Diagonals, SideStream},
     largest::Search,
-    sum::{Strided, Sum, Terms},
+    sum::{Sum, Terms},
 };
 
 use crate::element::Kind;
