@@ -6,7 +6,7 @@
 //! the columns' scales in `C` and the rows' in `R`. So bad scaling alone does not count against a matrix.
 //!
 //! That Frobenius norm is estimated by solving for a few random right-hand sides, the *probes*. They go
-//! beside the user's where they can, since a GPU solves for several in the time of one.
+//! beside the user's where they can, since one solve for all costs less than two.
 //!
 //! For a large LU that bound is ten times too high or more. So where it fails, and the matrix is at hand,
 //! the error is measured on right-hand sides whose solutions are known.

@@ -72,7 +72,7 @@ impl HipSolver {
         lu.substitute(*inverse, None)
     }
 
-    /// `estimates_now` says whether the estimate of the condition is not left to the first solve.
+    /// `estimates_now` says, from the pivots' verdict, whether to estimate the condition before the first solve.
     fn factor_lu<T>(&self, a: Matrices<'_>, estimates_now: fn(Verdict) -> bool) -> Result<Lu<T>> {
         let exponents =
             a.kind.is_complex().then(|| self.exponents(a, Part::All, a.cols)).transpose()?;
